@@ -1,0 +1,116 @@
+"""Arguments as users hold them, turned into arrays, integers, axes and dtypes."""
+
+import operator
+import sys
+from collections.abc import Iterable
+from typing import Any, Protocol, SupportsIndex, TypeAlias
+
+import numpy as np
+import numpy.typing as npt
+
+
+class SupportsDLPack(Protocol):
+    def __dlpack__(self) -> object: ...
+
+
+Array: TypeAlias = npt.NDArray[Any]
+ArrayLike: TypeAlias = npt.ArrayLike | SupportsDLPack
+DType: TypeAlias = np.dtype[Any]
+Shape: TypeAlias = tuple[int, ...]
+
+
+def as_array(value: Any, name: str) -> Array:
+    """View `value` as a plain ndarray, converting only what exposes no memory."""
+    if type(value) is np.ndarray:
+        return value
+    refuse_masked(value if isinstance(value, list | tuple) else (value,), name)
+    torch = sys.modules.get("torch")
+    if torch is not None and isinstance(value, torch.Tensor):
+        return _view_tensor(value, name)
+    if hasattr(value, "__dlpack__") and not hasattr(value, "__array__"):
+        try:
+            return np.from_dlpack(value)
+        except (BufferError, RuntimeError) as error:
+            raise TypeError(f"{name} must be a CPU array that NumPy can view: {error}") from error
+    try:
+        return np.asarray(value)
+    except ValueError as error:
+        raise ValueError(f"{name} must be convertible to an array: {error}") from error
+
+
+def as_arrays(values: Any, name: str) -> list[Array]:
+    """View each of `values` as an array. There is at least one, and all have one shape."""
+    if not hasattr(values, "__getitem__"):
+        raise TypeError(f"{name} must be a sequence of arrays, got {type(values).__name__}")
+    arrays = [value if type(value) is np.ndarray else as_array(value, name) for value in values]
+    if not arrays:
+        raise ValueError(f"{name} must hold at least one array, got none")
+    shape = arrays[0].shape
+    for array in arrays:
+        if array.shape != shape:
+            position = [other.shape for other in arrays].index(array.shape)
+            raise ValueError(
+                f"{name} must all have the same shape, but {name}[0] has {shape} "
+                f"and {name}[{position}] has {array.shape}"
+            )
+    return arrays
+
+
+def refuse_masked(values: Iterable[object], name: str) -> None:
+    masked = sys.modules.get("numpy.ma")  # nobody holds a masked array before it is imported
+    if masked and any(issubclass(kind, masked.MaskedArray) for kind in set(map(type, values))):
+        raise TypeError(
+            f"{name} is a masked array, whose mask would be lost; pass its .filled() or .data"
+        )
+
+
+def _view_tensor(tensor: Any, name: str) -> Array:
+    if tensor.device.type != "cpu":
+        raise TypeError(f"{name} must be on the CPU, got a tensor on {tensor.device}")
+    if tensor.requires_grad:
+        raise TypeError(
+            f"{name} requires a gradient, which a NumPy result would lose; "
+            f"use restride.torch, or pass {name}.detach()"
+        )
+    try:
+        array: Array = tensor.resolve_conj().resolve_neg().numpy()
+    except (TypeError, RuntimeError) as error:
+        raise TypeError(
+            f"{name} is a {tensor.dtype} tensor that NumPy cannot view ({error}); "
+            "restride.torch takes dense tensors of every dtype"
+        ) from error
+    return array
+
+
+def as_int(value: SupportsIndex, name: str) -> int:
+    try:
+        return operator.index(value)
+    except TypeError:
+        raise TypeError(f"{name} must be an integer, got {value!r}") from None
+
+
+def as_count(value: SupportsIndex, name: str, least: int = 0) -> int:
+    count = value if type(value) is int else as_int(value, name)
+    if count < least:
+        raise ValueError(f"{name} must be at least {least}, got {count}")
+    return count
+
+
+def as_axis(value: SupportsIndex, ndim: int, name: str = "axis") -> int:
+    axis = value if type(value) is int else as_int(value, name)
+    if not -ndim <= axis < ndim:
+        raise np.exceptions.AxisError(axis, ndim, None if name == "axis" else name)
+    return axis + ndim if axis < 0 else axis
+
+
+def as_dtype(value: npt.DTypeLike, name: str = "dtype") -> DType:
+    try:
+        return np.dtype(value)
+    except TypeError:
+        raise TypeError(f"{name} must be a NumPy data type, got {value!r}") from None
+
+
+def scalar_name(dtype: DType) -> str:
+    """The name that the engines know `dtype` by, whatever its byte order."""
+    # A long double is called float64 where it is one, and a record can be given any name.
+    return dtype.name if dtype.fields is None else "void"

@@ -1,0 +1,257 @@
+"""normalize, quantize and lookup: arithmetic in the same pass as the copy."""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from typing import Any, SupportsIndex
+
+import numpy as np
+import numpy.typing as npt
+
+from . import _core
+from ._arguments import (
+    Array,
+    ArrayLike,
+    DType,
+    Shape,
+    as_array,
+    as_arrays,
+    as_axis,
+    as_dtype,
+    scalar_name,
+)
+from ._copy import is_number
+from ._engine import Operand, slabs
+from ._outputs import apart_from, target_for
+
+Batch = ArrayLike | Sequence[ArrayLike]
+
+_FLOATS = ("float32", "float16", "bfloat16", "float64")
+_NARROW_INTEGERS = ("uint8", "int8", "uint16", "int16")
+_READABLE = (*_FLOATS, *_NARROW_INTEGERS, "int32")
+_FLOAT32, _FLOAT64 = np.dtype(np.float32), np.dtype(np.float64)
+# Larger sets of parameters are not worth keeping between calls.
+_CACHED_BYTES = 1 << 14
+
+
+def normalize(
+    x: Batch,
+    *,
+    divisor: npt.ArrayLike = 1,
+    mean: npt.ArrayLike = 0,
+    std: npt.ArrayLike = 1,
+    axis: SupportsIndex | None = None,
+    dtype: npt.DTypeLike = np.float32,
+    out: Array | None = None,
+) -> Array:
+    """``((x.astype(float32) / divisor - mean) / std).astype(dtype)``, bit for bit, in one pass.
+
+    `x` is any view, or a list of equal-shaped views to stack on a new first axis. Each parameter
+    is a scalar or has one value for each index of the result's `axis`. `dtype` is float32,
+    float16, bfloat16, or float64, which also computes in float64.
+
+    >>> image = np.array([[[0, 255], [51, 102]]], np.uint8)
+    >>> rs.normalize([image.transpose(2, 0, 1)], divisor=255, mean=[0, 1], axis=1)
+    array([[[[ 0. ,  0.2]],
+    <BLANKLINE>
+            [[ 0. , -0.6]]]], dtype=float32)
+    """
+    wanted = as_dtype(dtype)
+    if _name(wanted) not in _FLOATS:
+        raise TypeError(f"dtype must be float32, float16, bfloat16 or float64, got {wanted}")
+    work = _FLOAT64 if wanted.itemsize == 8 else _FLOAT32
+    parameters = {"divisor": divisor, "mean": mean, "std": std}
+    return _arithmetic("normalize", x, parameters, work, axis, wanted, out)
+
+
+def quantize(
+    x: Batch,
+    *,
+    scale: npt.ArrayLike = 1,
+    offset: npt.ArrayLike = 0,
+    axis: SupportsIndex | None = None,
+    dtype: npt.DTypeLike = np.uint8,
+    rounding: str = "nearest",
+    out: Array | None = None,
+) -> Array:
+    """``clip(rint(x.astype(float32) * scale + offset))`` as 8- or 16-bit integers, in one pass.
+
+    Values saturate and NaN gives 0. `rounding` is "nearest", with ties to even, or "trunc".
+    `x`, `axis` and the parameters are as in `normalize`.
+
+    >>> rs.quantize(np.array([-0.1, 0.5, 2.0, np.nan]), scale=255)
+    array([  0, 128, 255,   0], dtype=uint8)
+    """
+    wanted = as_dtype(dtype)
+    if _name(wanted) not in _NARROW_INTEGERS:
+        raise TypeError(f"dtype must be uint8, int8, uint16 or int16, got {wanted}")
+    if not isinstance(rounding, str) or rounding.lower() not in ("nearest", "trunc"):
+        raise ValueError(f"rounding must be 'nearest' or 'trunc', got {rounding!r}")
+    parameters = {"scale": scale, "offset": offset}
+    return _arithmetic(rounding.lower(), x, parameters, _FLOAT32, axis, wanted, out)
+
+
+def lookup(
+    x: Batch, table: ArrayLike, *, axis: SupportsIndex | None = None, out: Array | None = None
+) -> Array:
+    """Map uint8 values through `table`, which gives the result its dtype.
+
+    `table` has shape ``(256,)``, or ``(channels, 256)`` with one row for each index of the
+    result's `axis`. `x` is as in `normalize`.
+
+    >>> rs.lookup(np.array([0, 3, 255], np.uint8), np.arange(256.0) ** 2)
+    array([0.0000e+00, 9.0000e+00, 6.5025e+04])
+    """
+    source, shape, dtypes = _batch(x)
+    for dtype in dtypes:
+        if dtype != np.uint8:
+            raise TypeError(f"x must have dtype uint8, got {dtype}")
+    table = as_array(table, "table")
+    if table.ndim not in (1, 2) or table.shape[-1] != 256:
+        raise ValueError(f"table must have shape (256,) or (channels, 256), got {table.shape}")
+    channel_axis = -1 if axis is None else as_axis(axis, len(shape))
+    if table.ndim == 1:
+        table, channel_axis = table[None], -1
+    else:
+        _check_length("table", len(table), shape, channel_axis)
+    target = target_for(out, shape, table.dtype)
+    if out is not None:
+        source = _apart(source, target)
+    if table.dtype.hasobject:
+        rows = 0 if channel_axis < 0 else np.indices(shape, sparse=True)[channel_axis]
+        np.copyto(target, table[rows, np.asarray(source), ...])
+    elif target.nbytes:
+        entries = table.tobytes()
+        build = _table if len(entries) <= _CACHED_BYTES else _table.__wrapped__
+        _core.convert(source, target, build(entries, len(table)), channel_axis)
+    return target if out is None else out
+
+
+def _arithmetic(
+    operation: str,
+    x: Batch,
+    named: dict[str, Any],
+    work: DType,
+    axis: SupportsIndex | None,
+    wanted: DType,
+    out: Array | None,
+) -> Array:
+    source, shape, dtypes = _batch(x)
+    for dtype in dtypes:
+        if dtype.kind == "c" or not (is_number(dtype) or dtype.kind == "O"):
+            raise TypeError(f"x must hold real numbers, got dtype {dtype}")
+    channel_axis = -1 if axis is None else as_axis(axis, len(shape))
+    rows = tuple(
+        _parameter(name, value, work, shape, channel_axis) for name, value in named.items()
+    )
+    small = max(map(len, rows)) <= _CACHED_BYTES
+    build = _conversion if small else _conversion.__wrapped__
+    dtype = dtypes.pop()
+    readable = not dtypes and _name(dtype) in _READABLE
+    conversion = build(operation, dtype if readable else work, wanted, work, rows)
+    target = target_for(out, shape, wanted)
+    if out is not None:
+        source = _apart(source, target)
+    if readable:
+        _core.convert(source, target, conversion, channel_axis)
+    elif target.size:
+
+        def for_channels(channels: slice) -> _core.Conversion:
+            cut = (r if len(r) == work.itemsize else np.frombuffer(r, work)[channels] for r in rows)
+            return build(operation, work, wanted, work, tuple(map(bytes, cut)))
+
+        _convert_slabs(source, target, work, for_channels, channel_axis)
+    return target if out is None else out
+
+
+def _convert_slabs(
+    source: Operand,
+    target: Array,
+    work: DType,
+    for_channels: Callable[[slice], _core.Conversion],
+    axis: int,
+) -> None:
+    """Let NumPy widen what the engine cannot read, one cache-sized slab at a time."""
+    if isinstance(source, list):
+        parts = [(array[None], [slice(i, i + 1)]) for i, array in enumerate(source)]
+    else:
+        parts = [(source, [])]
+    # Objects can fail to convert half-way, so they all do before anything is written.
+    parts = [(part.astype(work) if part.dtype.hasobject else part, slot) for part, slot in parts]
+    for part, slot in parts:
+        for box in slabs(part.shape):
+            place = (*slot, *box[len(slot) :])
+            conversion = for_channels(place[axis] if axis >= 0 else slice(None))
+            _core.convert(part[(*box, ...)].astype(work), target[(*place, ...)], conversion, axis)
+
+
+def _batch(x: Any) -> tuple[Operand, Shape, set[DType]]:
+    if isinstance(x, list | tuple) and x and not isinstance(x[0], int | float | list | tuple):
+        arrays = as_arrays(x, "x")
+        return arrays, (len(arrays), *arrays[0].shape), {array.dtype for array in arrays}
+    array = as_array(x, "x")
+    return array, array.shape, {array.dtype}
+
+
+def _apart(source: Operand, target: Array) -> Operand:
+    if isinstance(source, list):
+        return [apart_from(array, target) for array in source]
+    return apart_from(source, target)
+
+
+def _parameter(name: str, value: Any, work: DType, shape: Shape, axis: int) -> bytes:
+    """One value, or one for each channel, as the bytes that key the cache of conversions."""
+    if type(value) in (int, float) and value:  # 0.0 and -0.0 would share an entry
+        return _number(value, work)
+    array = np.asarray(value) if type(value) in (int, list, tuple) else as_array(value, name)
+    if array.dtype.kind == "c" or not is_number(array.dtype):
+        raise TypeError(f"{name} must be a real number or a sequence of them, got {value!r}")
+    if array.ndim > 1:
+        raise ValueError(f"{name} must be a scalar or 1-D, got shape {array.shape}")
+    if array.ndim:
+        _check_length(name, len(array), shape, axis)
+    return array.astype(work, copy=False).tobytes()
+
+
+@lru_cache(256)
+def _number(value: float, work: DType) -> bytes:
+    try:
+        return np.array(value, work).tobytes()
+    except OverflowError:  # a Python integer beyond float64
+        return _number(math.inf if value > 0 else -math.inf, work)
+
+
+def _check_length(name: str, length: int, shape: Shape, axis: int) -> None:
+    if axis < 0:
+        raise ValueError(
+            f"{name} has {length} entries, so axis must say which axis of the result, "
+            f"of shape {shape}, they belong to; got axis=None"
+        )
+    if length != shape[axis]:
+        raise ValueError(
+            f"{name} has {length} entries, but axis {axis} of the result has length {shape[axis]}"
+        )
+
+
+@lru_cache(32)
+def _conversion(
+    operation: str, source: DType, target: DType, work: DType, rows: tuple[bytes, ...]
+) -> _core.Conversion:
+    values = [np.frombuffer(row, work) for row in rows]
+    if operation == "normalize":
+        for name, row in (("divisor", values[0]), ("std", values[2])):
+            if not row.all():
+                raise ValueError(f"{name} must not be zero in {work}, got {row.squeeze()}")
+    table = np.array(np.broadcast_arrays(*values))
+    swaps = not source.isnative, not target.isnative
+    return _core.Conversion(
+        operation, _name(source), _name(target), *swaps, table.tobytes(), table.shape[1]
+    )
+
+
+@lru_cache(32)
+def _table(entries: bytes, channels: int) -> _core.Conversion:
+    return _core.Conversion("lookup", "uint8", "uint8", False, False, entries, channels)
+
+
+_name = lru_cache(256)(scalar_name)

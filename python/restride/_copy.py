@@ -1,0 +1,86 @@
+"""copy, transpose and explain: any NumPy view, made contiguous."""
+
+from collections.abc import Sequence
+from typing import Any, SupportsIndex
+
+import numpy as np
+import numpy.typing as npt
+
+from . import _core
+from ._arguments import Array, ArrayLike, as_array, as_axis, as_dtype
+from ._engine import cast, move, native_cast
+from ._outputs import apart_from, target_for
+
+
+def copy(x: ArrayLike, *, dtype: npt.DTypeLike | None = None, out: Array | None = None) -> Array:
+    """Copy any view into a new C-contiguous array, or into `out`.
+
+    The result is ``np.array(x, dtype, order="C")``. `dtype` converts in the same pass, as
+    ``astype`` would, and is never inferred from `out`.
+
+    >>> bgr = np.array([[[1, 2, 3], [4, 5, 6]]], np.uint8)
+    >>> rs.copy(bgr[..., ::-1], dtype=np.float32)
+    array([[[3., 2., 1.],
+            [6., 5., 4.]]], dtype=float32)
+    """
+    source = as_array(x, "x")
+    if dtype is not None and (wanted := as_dtype(dtype)) != source.dtype:
+        if native_cast(source.dtype, wanted) or (
+            source.dtype.kind in "biufc" and is_number(wanted)
+        ):
+            target = target_for(out, source.shape, wanted)
+            cast(source if out is None else apart_from(source, target), source.dtype, target)
+            return target if out is None else out
+        # Only the values tell the length of a string, or whether the cast fails half-way.
+        source = np.array(source if type(x) is np.ndarray else x, wanted, order="C")
+        if out is None:
+            return source
+    target = target_for(out, source.shape, source.dtype)
+    move(source if out is None else apart_from(source, target), target)
+    return target if out is None else out
+
+
+def transpose(
+    x: ArrayLike, axes: Sequence[SupportsIndex] | None = None, *, out: Array | None = None
+) -> Array:
+    """A C-contiguous copy of ``np.transpose(x, axes)``.
+
+    >>> rs.transpose(np.zeros((480, 640, 3)), (2, 0, 1)).shape
+    (3, 480, 640)
+    """
+    source = as_array(x, "x")
+    try:
+        view = source.transpose(axes)
+    except (TypeError, ValueError, OverflowError):
+        _explain_axes(axes, source.ndim)
+        raise
+    return copy(view, out=out)
+
+
+def explain(x: ArrayLike, *, out: Array | None = None) -> str:
+    """Say which kernels and how many threads ``copy(x, out=out)`` would use.
+
+    The text is for people, and may change with any release.
+
+    >>> rs.explain(np.zeros((256, 256), np.float32).T).split()[0]
+    'transpose'
+    """
+    source = as_array(x, "x")
+    target = None if out is None else target_for(out, source.shape, source.dtype)
+    if source.dtype.hasobject:
+        return f"numpy, because {source.dtype} holds references; 1 thread"
+    return _core.explain(source, target)
+
+
+def is_number(dtype: np.dtype[Any]) -> bool:
+    """Whether `dtype` is one of NumPy's numbers, or one that a library such as ml_dtypes adds."""
+    return dtype.kind in "biufc" or dtype.isbuiltin == 2
+
+
+def _explain_axes(axes: Any, ndim: int) -> None:
+    """Raise what NumPy raised, in words that name the argument."""
+    listed = [as_axis(axis, ndim, "axes") for axis in (axes if np.iterable(axes) else [axes])]
+    if sorted(listed) != list(range(ndim)):
+        raise ValueError(
+            f"axes must name each of the {ndim} axes of x once, got {axes!r}"
+        ) from None

@@ -1,0 +1,214 @@
+"""linspace, eye and empty: arrays made from a few numbers."""
+
+import math
+import sys
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any, SupportsIndex
+
+import numpy as np
+import numpy.typing as npt
+
+from . import _core
+from ._arguments import Array, DType, as_array, as_count, as_dtype, as_int, scalar_name
+from ._engine import SLAB, cast, move
+from ._outputs import target_for
+
+_FLOAT64 = np.dtype(np.float64)
+_ALIGNMENT = 64
+
+
+def linspace(
+    start: Any,
+    stop: Any,
+    num: SupportsIndex | Array = 50,
+    *,
+    endpoint: bool = True,
+    dtype: npt.DTypeLike | None = None,
+    out: Array | None = None,
+) -> Array:
+    """`num` evenly spaced values, equal bit for bit to ``np.linspace`` of float64 bounds.
+
+    Integer dtypes are floored, and a value that does not fit one is a ValueError. `dtype`
+    defaults to that of `out`, or else to float64 (complex128 for complex bounds).
+
+    >>> rs.linspace(0, 1, 5, dtype=np.float32)
+    array([0.  , 0.25, 0.5 , 0.75, 1.  ], dtype=float32)
+    """
+    first = start if type(start) is float else _bound(start, "start")
+    last = stop if type(stop) is float else _bound(stop, "stop")
+    count = as_count(num if type(num) is int else _single(num, "num"), "num")
+    real = type(first) is float and type(last) is float
+    wanted = _result_dtype(dtype, out, _FLOAT64 if real else np.dtype(complex))
+    if count * max(wanted.itemsize, 1) > sys.maxsize:
+        raise ValueError(f"num must give an array that can be addressed, got {count}")
+    target = target_for(out, (count,), wanted)
+    steps = count - 1 if endpoint else count
+    pinned = bool(endpoint) and count > 1
+    if real:
+        _real_ramp(target, first, last, steps, pinned)
+    else:
+        _complex_ramp(target, complex(first), complex(last), steps, pinned)
+    return target if out is None else out
+
+
+def eye(
+    n_rows: SupportsIndex,
+    n_cols: SupportsIndex | None = None,
+    *,
+    k: SupportsIndex = 0,
+    dtype: npt.DTypeLike | None = None,
+    out: Array | None = None,
+) -> Array:
+    """Ones on diagonal `k` and zeros elsewhere, as ``np.eye``.
+
+    `dtype` defaults to that of `out`, or else to float64.
+
+    >>> rs.eye(2, 3, k=1, dtype=np.int32)
+    array([[0, 1, 0],
+           [0, 0, 1]], dtype=int32)
+    """
+    rows = n_rows if type(n_rows) is int and n_rows >= 0 else _length(n_rows, "n_rows")
+    cols = rows if n_cols is None else _length(n_cols, "n_cols")
+    if type(k) is not int:
+        k = as_int(_single(k, "k"), "k")
+    if out is None:
+        # The system hands out zeroed pages, so only those on the diagonal are ever touched.
+        try:
+            target = np.zeros((rows, cols), dtype)
+        except TypeError:
+            as_dtype(dtype)  # type: ignore[arg-type]
+            raise
+        except ValueError as error:
+            raise ValueError(f"n_rows {rows} and n_cols {cols} are too large: {error}") from None
+        if k >= 0:
+            if k < cols:
+                target.ravel()[k : (cols - k) * cols : cols + 1] = 1
+        else:
+            target.ravel()[-k * cols : (cols - k) * cols : cols + 1] = 1
+        return target
+    target = target_for(out, (rows, cols), _result_dtype(dtype, out, _FLOAT64))
+    one = np.ones((), target.dtype)
+    move(np.broadcast_to(np.zeros((), target.dtype), target.shape), target)
+    if -rows < k < cols:
+        diagonal = target.diagonal(k)
+        diagonal.flags.writeable = True
+        diagonal[...] = one
+    return out
+
+
+def empty(
+    shape: SupportsIndex | Sequence[SupportsIndex] | Array, dtype: npt.DTypeLike | None = None
+) -> Array:
+    """An uninitialised array that starts on a 64-byte boundary, for use as `out`.
+
+    >>> buffer = rs.empty((2, 3), np.float32)
+    >>> buffer.shape, buffer.ctypes.data % 64
+    ((2, 3), 0)
+    """
+    given: Any = shape
+    extents = [as_count(n, "shape") for n in (given if np.iterable(given) else [given])]
+    wanted = np.empty(0, _FLOAT64 if dtype is None else as_dtype(dtype))
+    extents += wanted.shape[1:]  # a subarray dtype adds axes
+    if math.prod(filter(None, extents)) * max(wanted.itemsize, 1) > sys.maxsize - _ALIGNMENT:
+        raise ValueError(f"shape must give an array that can be addressed, got {shape!r}")
+    if wanted.dtype.hasobject:
+        return np.empty(extents, wanted.dtype)  # references cannot start as arbitrary bytes
+    memory = np.empty(math.prod(extents) * wanted.itemsize + _ALIGNMENT, np.uint8)
+    return np.ndarray(extents, wanted.dtype, memory.data, -_core.address(memory) % _ALIGNMENT)
+
+
+def _real_ramp(target: Array, start: float, stop: float, steps: int, pinned: bool) -> None:
+    # Value i is i / divisor * step + start. Like NumPy, divide only if the step underflows.
+    divisor, step = 1.0, stop - start
+    if steps > 0:
+        divisor, step = (1.0, step / steps) if step / steps else (float(steps), step)
+    count, dtype = len(target), target.dtype
+    integer = dtype.kind in "iu"
+    if integer and count:
+        # The values are monotonic, so the ends bound them all.
+        ends = [i / divisor * step + start for i in (0, count - 1 - pinned)]
+        _check_fit([*ends, stop] if pinned else ends, dtype, start, stop)
+    computed = target[:-1] if pinned else target
+    if (scalar := _ramp_scalar(dtype)) and target.strides[0] == dtype.itemsize:
+        _core.ramp(computed, scalar, 0, divisor, step, start)
+    else:
+        scratch = np.empty(min(count, SLAB))
+        for first in range(0, len(computed), SLAB):
+            slab = computed[first : first + SLAB]
+            values = scratch[: len(slab)]
+            _core.ramp(values, "float64", first, divisor, step, start)
+            cast(np.floor(values, values) if integer else values, _FLOAT64, slab)
+    if pinned:
+        if scalar:
+            target[-1] = math.floor(stop) if integer else stop
+        else:
+            cast(np.array([math.floor(stop) if integer else stop], float), _FLOAT64, target[-1:])
+
+
+def _complex_ramp(target: Array, start: complex, stop: complex, steps: int, pinned: bool) -> None:
+    if target.dtype.kind not in "cO":
+        raise TypeError(
+            f"dtype must be complex for the bounds {start} and {stop}, got {target.dtype}"
+        )
+    # NumPy's own complex products and quotients, whose rounding is not that of their parts.
+    delta = np.complex128(stop) - np.complex128(start)
+    step = delta / steps if steps > 0 else delta
+    for first in range(0, len(target), SLAB):
+        slab = target[first : first + SLAB]
+        values = np.arange(first, first + len(slab)).astype(complex)
+        values = values / steps * delta if steps > 0 and step == 0 else values * step
+        slab[...] = values + start
+    if pinned:
+        target[-1] = stop
+
+
+def _check_fit(values: list[float], dtype: DType, start: float, stop: float) -> None:
+    limits = np.iinfo(dtype)
+    for value in values:
+        if not limits.min <= value < limits.max + 1:
+            raise ValueError(
+                f"start {start} and stop {stop} must give values that fit dtype {dtype}, "
+                f"{limits.min} to {limits.max}, but one is {value}"
+            )
+
+
+@lru_cache(64)
+def _ramp_scalar(dtype: DType) -> str | None:
+    """The name of `dtype` if the kernel writes it."""
+    name = scalar_name(dtype)
+    written = dtype.kind in "iu" or name in ("float32", "float64")
+    return name if written and dtype.isnative else None
+
+
+def _result_dtype(dtype: npt.DTypeLike | None, out: Array | None, default: DType) -> DType:
+    if dtype is not None:
+        return as_dtype(dtype)
+    return out.dtype if isinstance(out, np.ndarray) else default
+
+
+def _single(value: Any, name: str) -> Any:
+    """`value`, or the element of a one-element array."""
+    if isinstance(value, int | float | complex | str | np.generic):
+        return value
+    array = as_array(value, name)
+    if array.size != 1:
+        raise ValueError(f"{name} must be a single number, got an array of shape {array.shape}")
+    return array.reshape(())[()]
+
+
+def _length(value: Any, name: str) -> int:
+    return as_count(value if type(value) is int else _single(value, name), name)
+
+
+def _bound(value: Any, name: str) -> Any:
+    number = value if type(value) is int else _single(value, name)
+    if type(number) is not int:
+        if isinstance(number, complex | np.complexfloating):
+            return complex(number)
+        if isinstance(number, str | bytes) or not hasattr(number, "__float__"):
+            raise TypeError(f"{name} must be a number, got {value!r}")
+    try:
+        return float(number)
+    except OverflowError:
+        raise ValueError(f"{name} must fit float64, got {number.bit_length()} bits") from None

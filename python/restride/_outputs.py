@@ -1,0 +1,107 @@
+"""Where a result goes: a new array, or the caller's `out` once it is known to be safe."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from . import _core
+from ._arguments import Array, DType, Shape, refuse_masked
+
+# Whether two strided arrays share a byte is NP-hard in general; views that users make need far
+# fewer steps than this.
+_OVERLAP_STEPS = 100_000
+
+
+def target_for(out: Array | None, shape: Shape, dtype: DType, name: str = "out") -> Array:
+    """A new array, or `out` as a plain ndarray after every check on it."""
+    if out is None:
+        return np.empty(shape, dtype)
+    if type(out) is not np.ndarray:
+        if not isinstance(out, np.ndarray):
+            raise TypeError(f"{name} must be a NumPy array, got {type(out).__name__}")
+        refuse_masked((out,), name)
+        out = np.asarray(out)  # a subclass such as np.matrix changes what views do
+    if out.shape != shape:
+        raise ValueError(f"{name} must have shape {shape}, got {out.shape}")
+    if out.dtype != dtype:
+        raise TypeError(f"{name} must have dtype {dtype}, got {out.dtype}")
+    flags = out.flags
+    if not flags.forc and _overlaps_itself(out):
+        raise ValueError(
+            f"{name} must not overlap itself, got shape {shape} with strides {out.strides}"
+        )
+    if not flags.writeable:
+        raise ValueError(f"{name} must be writeable, got a read-only array")
+    return out
+
+
+def targets_for(out: Sequence[Array], count: int, shape: Shape, dtype: DType) -> list[Array]:
+    """The `count` arrays of `out`, checked one by one and against each other."""
+    if not isinstance(out, Sequence | np.ndarray) or getattr(out, "ndim", 1) == 0:
+        raise TypeError(f"out must be a sequence of arrays, got {type(out).__name__}")
+    if len(out) != count:
+        raise ValueError(f"out must hold {count} arrays, one for each slice, got {len(out)}")
+    targets = []
+    for position, array in enumerate(out):
+        if array is None:
+            raise TypeError(f"out[{position}] must be a NumPy array, got None")
+        targets.append(target_for(array, shape, dtype, f"out[{position}]"))
+    if _overlap_each_other(targets):
+        raise ValueError("out must hold arrays that do not overlap, got two that share memory")
+    return targets
+
+
+def apart_from(source: Array, target: Array) -> Array:
+    """`source`, or a copy of it if writing `target` could change it."""
+    return source.copy("K") if overlap(source, target) else source
+
+
+def overlap(first: Array, second: Array) -> bool:
+    try:
+        return np.shares_memory(first, second, _OVERLAP_STEPS)  # type: ignore[arg-type]
+    except (np.exceptions.TooHardError, OverflowError):
+        return True
+
+
+def _overlaps_itself(array: Array) -> bool:
+    span = array.itemsize
+    for stride, extent in sorted(zip(map(abs, array.strides), array.shape, strict=True)):
+        if extent > 1 and stride < span:
+            break
+        span += stride * (extent - 1)
+    else:
+        return False  # each axis steps over all the smaller ones, as in any slice
+    # Two elements that collide differ first on some axis, and still collide when both are moved
+    # to index 0 on the axes before it and the lower one to index 0 on it.
+    tails = (array[(0,) * axis] for axis in range(array.ndim))
+    return any(overlap(tail[:1], tail[1:]) for tail in tails)
+
+
+def _overlap_each_other(arrays: list[Array]) -> bool:
+    if len(arrays) < 2 or arrays[0].nbytes == 0:
+        return False
+    arrays = sorted(arrays, key=_core.address)
+    first = arrays[0]
+    steps = {high - low for low, high in pairwise(map(_core.address, arrays))}
+    if len(steps) == 1 and first.ndim < 64 and len({array.strides for array in arrays}) == 1:
+        # Evenly spaced, like the columns of one buffer: no need to try every pair.
+        shape, strides = (len(arrays), *first.shape), (*steps, *first.strides)
+        if first.dtype.kind in "biufc":
+            return _overlaps_itself(np.lib.stride_tricks.as_strided(first, shape, strides))
+    reaching: list[tuple[int, Array]] = []
+    for (low, high), array in sorted(((_bounds(a), a) for a in arrays), key=lambda pair: pair[0]):
+        reaching = [(end, other) for end, other in reaching if end > low]
+        if any(overlap(array, other) for _, other in reaching):
+            return True
+        reaching.append((high, array))
+    return False
+
+
+def _bounds(array: Array) -> tuple[int, int]:
+    start = _core.address(array)
+    if array.flags.forc:
+        return start, start + array.nbytes
+    reach = [stride * (n - 1) for stride, n in zip(array.strides, array.shape, strict=True)]
+    below = sum(step for step in reach if step < 0)
+    return start + below, start + sum(reach) - below + array.itemsize

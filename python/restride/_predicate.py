@@ -1,0 +1,137 @@
+"""(mode, val, eps) as a test that the select engine runs on the mask's own bits."""
+
+import math
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from . import _core
+from ._arguments import Array, DType, Shape, as_array, scalar_name
+from ._engine import SLAB
+
+_RELATIONS = {
+    "eq": np.equal,
+    "neq": np.not_equal,
+    "lt": np.less,
+    "leq": np.less_equal,
+    "gt": np.greater,
+    "geq": np.greater_equal,
+}
+_SYMBOLS = {"==": "eq", "!=": "neq", "<": "lt", "<=": "leq", ">": "gt", ">=": "geq"}
+_FLOATS = ("float16", "bfloat16", "float32", "float64")
+
+
+def prepare(mask: Array, mode: str, val: Any, eps: Any) -> tuple[Array, _core.Test | Shape]:
+    """`mask` and its test or, where only NumPy can compare, the packed bits and their shape."""
+    try:
+        test = _native_test(mask.dtype, mode, val, eps)
+    except TypeError:  # an argument that cannot be hashed, such as a 0-d array, or a bad one
+        _relation(mode)
+        val, eps = _scalar(val, "val"), _scalar(eps, "eps")
+        test = _native_test.__wrapped__(mask.dtype, mode, val, eps)
+    if test is None:
+        return _packed_bits(mask, _relation(mode), _scalar(val, "val"), _eps(eps)), mask.shape
+    return mask, test
+
+
+@lru_cache(256, typed=True)  # typed: 0.1 and np.float64(0.1) are equal but compare differently
+def _native_test(dtype: DType, mode: str, val: Any, eps: Any) -> _core.Test | None:
+    relation, val, eps = _relation(mode), _scalar(val, "val"), _eps(eps)
+    name, swap = scalar_name(dtype), not dtype.isnative
+    if not (dtype.kind in "biu" or name in _FLOATS):
+        return None
+    if type(val) in (int, float):
+        val_type: Any = type(val)
+    elif isinstance(val, int | float | np.generic):
+        val_type = np.asarray(val).dtype
+        if not (val_type.kind in "biu" or val_type.name in _FLOATS):
+            return None
+    else:
+        return None
+
+    if dtype.kind == "b":
+        if_false, if_true = (bool(_RELATIONS[relation](bit, _real(val))) for bit in (0.0, 1.0))
+        return _core.Test.integer_range(
+            1, False, 0, 255 if if_false == if_true else 0, not if_false
+        )
+    if dtype.kind in "iu" and isinstance(val, int | np.integer | np.bool):
+        return _integer_test(dtype, relation, int(val))
+    # NumPy rounds val to the dtype that it compares in. float64 holds any such value exactly.
+    common = np.less.resolve_dtypes((dtype, val_type, None))[1]
+    with np.errstate(over="ignore"):
+        bound = float(common.type(_real(val) if val_type is int else val))
+    return _core.Test.real(name, swap, relation, bound, _real(val), eps if name in _FLOATS else 0)
+
+
+def _integer_test(dtype: DType, relation: str, val: int) -> _core.Test:
+    modulus = 1 << 8 * dtype.itemsize
+    least = -modulus // 2 if dtype.kind == "i" else 0
+    most = least + modulus - 1
+    low = {"lt": least, "leq": least, "gt": val + 1}.get(relation, val)
+    high = {"gt": most, "geq": most, "lt": val - 1}.get(relation, val)
+    low, high, invert = max(low, least), min(high, most), relation == "neq"
+    if low > high:  # no value: the complement of every value
+        low, high, invert = least, most, not invert
+    return _core.Test.integer_range(
+        dtype.itemsize, not dtype.isnative, low % modulus, high % modulus, invert
+    )
+
+
+def _packed_bits(mask: Array, relation: str, val: Any, eps: float) -> Array:
+    def keep(values: Array) -> Array:
+        floating = values.dtype.kind == "f" or values.dtype.name.startswith(("float", "bfloat"))
+        if not (eps and floating and relation in ("eq", "neq")):
+            return np.asarray(_RELATIONS[relation](values, val), bool)
+        work = values.dtype.type if values.itemsize > 4 else np.float32
+        with np.errstate(all="ignore"):
+            near = np.abs(values.astype(work) - work(val)) < work(eps)
+        return np.asarray((near | (values == val)) == (relation == "eq"))
+
+    bits = np.zeros(-(-mask.size // 64) * 8, np.uint8)
+    flat = mask.reshape(-1) if mask.flags.c_contiguous else mask.squeeze().flat
+    try:
+        for start in range(0, max(mask.size, 1), SLAB):
+            packed = np.packbits(keep(flat[start : start + SLAB]), bitorder="little")
+            bits[start // 8 : start // 8 + packed.size] = packed
+    except (TypeError, OverflowError) as error:
+        raise TypeError(
+            f"val must be comparable with a mask of dtype {mask.dtype} in mode {relation!r}, "
+            f"got {val!r}"
+        ) from error
+    return bits
+
+
+def _relation(mode: str) -> str:
+    if not isinstance(mode, str):
+        raise TypeError(f"mode must be a string, such as 'gt' or '>', got {mode!r}")
+    relation = _SYMBOLS.get(mode, mode.lower())
+    if relation not in _RELATIONS:
+        raise ValueError(f"mode must be one of {', '.join([*_RELATIONS, *_SYMBOLS])}, got {mode!r}")
+    return relation
+
+
+def _scalar(value: Any, name: str) -> Any:
+    if isinstance(value, int | float | complex | str | bytes | np.generic):
+        return value
+    array = as_array(value, name)
+    if array.size != 1:
+        raise ValueError(f"{name} must be a single value, got an array of shape {array.shape}")
+    return array.reshape(())[()]
+
+
+def _eps(value: Any) -> float:
+    value = _scalar(value, "eps")
+    if isinstance(value, str | bytes | complex) or not hasattr(value, "__float__"):
+        raise TypeError(f"eps must be a real number, got {value!r}")
+    eps = _real(value)
+    if not eps >= 0:
+        raise ValueError(f"eps must be at least 0, got {value!r}")
+    return eps
+
+
+def _real(value: Any) -> float:
+    try:
+        return float(value)
+    except OverflowError:  # a Python integer beyond float64
+        return math.inf if value > 0 else -math.inf

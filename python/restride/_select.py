@@ -1,0 +1,120 @@
+"""cond_take, masked_select and flatnonzero: keep what a mask passes."""
+
+from typing import Any, NamedTuple, SupportsIndex
+
+import numpy as np
+import numpy.typing as npt
+
+from . import _core
+from ._arguments import Array, ArrayLike, as_array, as_axis, as_dtype, as_int
+from ._predicate import prepare
+
+
+class CondTakeResult(NamedTuple):
+    """What `cond_take` returns.
+
+    >>> rs.cond_take([7, 8, 9], [True, False, True]).indices
+    array([0, 2])
+    """
+
+    values: Array
+    indices: Array
+
+
+def cond_take(
+    data: ArrayLike,
+    mask: ArrayLike,
+    mode: str = "neq",
+    val: Any = 0,
+    *,
+    eps: float = 0,
+    axis: SupportsIndex = 0,
+    index_dtype: npt.DTypeLike = np.int64,
+) -> CondTakeResult:
+    """The entries of `data` where ``mask <mode> val`` holds, and their flat indices in `mask`.
+
+    `mask` covers the axes of `data` from `axis` on: equal shapes select elements, and a mask
+    with fewer axes selects rows. `mode` is eq, neq, lt, leq, gt or geq, or its symbol, and
+    compares exactly as NumPy does. On a float mask, `eps` widens eq to ``abs(mask - val) < eps``
+    and neq is its complement. `index_dtype` is int64 or int32.
+
+    >>> boxes = np.array([[10, 20, 0.9], [30, 40, 0.1], [50, 60, 0.5]])
+    >>> values, indices = rs.cond_take(boxes, boxes[:, 2], ">=", 0.25)
+    >>> values[:, 0], indices
+    (array([10., 50.]), array([0, 2]))
+    """
+    mask = as_array(mask, "mask")
+    pair = _take(data, mask, mode, val, eps, axis, _index_width(index_dtype, mask))
+    return tuple.__new__(CondTakeResult, pair)  # skips a Python-level constructor
+
+
+def masked_select(
+    data: ArrayLike,
+    mask: ArrayLike,
+    mode: str = "neq",
+    val: Any = 0,
+    *,
+    eps: float = 0,
+    axis: SupportsIndex = 0,
+) -> Array:
+    """The values of `cond_take`, without the cost of its indices.
+
+    >>> rs.masked_select([7, 8, 9], [0.5, 2.0, 3.0], "gt", 1)
+    array([8, 9])
+    """
+    return _take(data, as_array(mask, "mask"), mode, val, eps, axis, 0)[0]
+
+
+def flatnonzero(
+    mask: ArrayLike,
+    mode: str = "neq",
+    val: Any = 0,
+    *,
+    eps: float = 0,
+    index_dtype: npt.DTypeLike = np.int64,
+) -> Array:
+    """The indices of `cond_take`: ``np.flatnonzero(mask <mode> val)`` with no bool temporary.
+
+    >>> rs.flatnonzero([[0, 5], [7, 0]])
+    array([1, 2])
+    """
+    mask = as_array(mask, "mask")
+    index_width = _index_width(index_dtype, mask)
+    indices: Array = _core.select(None, *prepare(mask, mode, val, eps), 0, index_width)[1]
+    return indices
+
+
+def _take(
+    data: ArrayLike, mask: Array, mode: str, val: Any, eps: float, axis: SupportsIndex, width: int
+) -> tuple[Array, Any]:
+    data = as_array(data, "data")
+    shape, covered = data.shape, mask.shape
+    first = axis if type(axis) is int else as_int(axis, "axis")
+    if first and (covered or first != len(shape)):
+        first = as_axis(first, len(shape))
+    last = first + len(covered)
+    if shape[first:last] != covered:
+        raise ValueError(
+            f"mask must have the shape of the axes of data from axis {first} on, "
+            f"but mask has shape {covered} and data has shape {shape}"
+        )
+    bits, test = prepare(mask, mode, val, eps)
+    if not data.dtype.hasobject:
+        return _core.select(data, bits, test, first, width)
+    indices = _core.select(None, bits, test, 0, width or 8)[1]
+    rows = data.reshape(*shape[:first], mask.size, *shape[last:])
+    return rows.take(indices, first), indices
+
+
+def _index_width(index_dtype: npt.DTypeLike, mask: Array) -> int:
+    if index_dtype is np.int64:
+        return 8
+    dtype = as_dtype(index_dtype, "index_dtype")
+    if dtype not in (np.int32, np.int64):
+        raise ValueError(f"index_dtype must be int64 or int32, got {dtype}")
+    if dtype.itemsize == 4 and mask.size > 2**31:
+        raise ValueError(
+            f"index_dtype must be int64 for a mask of more than 2**31 elements, "
+            f"got int32 for {mask.size}"
+        )
+    return dtype.itemsize
