@@ -18,6 +18,18 @@ ArrayLike: TypeAlias = npt.ArrayLike | SupportsDLPack
 DType: TypeAlias = np.dtype[Any]
 Shape: TypeAlias = tuple[int, ...]
 
+# How restride.torch shows bfloat16 to the engines, since NumPy alone has no such dtype.
+TORCH_BFLOAT16: DType = np.dtype([("torch.bfloat16", "V2")])
+
+# What NumPy raises for a value that it cannot convert.
+CONVERSION_ERRORS = (TypeError, ValueError, OverflowError)
+
+
+def reworded(error: Exception, expectation: str) -> Exception:
+    """NumPy's `error` as a TypeError or ValueError that begins with what we expected."""
+    kind = TypeError if isinstance(error, TypeError) else ValueError
+    return kind(f"{expectation}: {error}")
+
 
 def as_array(value: Any, name: str) -> Array:
     """View `value` as a plain ndarray, converting only what exposes no memory."""
@@ -33,15 +45,20 @@ def as_array(value: Any, name: str) -> Array:
         except (BufferError, RuntimeError) as error:
             raise TypeError(f"{name} must be a CPU array that NumPy can view: {error}") from error
     try:
-        return np.asarray(value)
-    except ValueError as error:
-        raise ValueError(f"{name} must be convertible to an array: {error}") from error
+        array = np.asanyarray(value)
+    except CONVERSION_ERRORS as error:
+        raise reworded(error, f"{name} must be convertible to an array") from error
+    if type(array) is not np.ndarray:
+        refuse_masked((array,), name)  # __array__ may return one, as a netCDF variable's does
+    return np.asarray(array)
 
 
 def as_arrays(values: Any, name: str) -> list[Array]:
     """View each of `values` as an array. There is at least one, and all have one shape."""
-    if not hasattr(values, "__getitem__"):
-        raise TypeError(f"{name} must be a sequence of arrays, got {type(values).__name__}")
+    if type(values) is not list and type(values) is not tuple:
+        if not (hasattr(values, "__getitem__") and np.iterable(values)):
+            raise TypeError(f"{name} must be a sequence of arrays, got {type(values).__name__}")
+        refuse_masked((values,), name)
     arrays = [value if type(value) is np.ndarray else as_array(value, name) for value in values]
     if not arrays:
         raise ValueError(f"{name} must hold at least one array, got none")
@@ -54,6 +71,16 @@ def as_arrays(values: Any, name: str) -> list[Array]:
                 f"and {name}[{position}] has {array.shape}"
             )
     return arrays
+
+
+def as_scalar(value: Any, name: str) -> Any:
+    """`value`, or the element of a one-element array."""
+    if isinstance(value, int | float | complex | str | bytes | np.generic):
+        return value
+    array = as_array(value, name)
+    if array.size != 1:
+        raise ValueError(f"{name} must be a single value, got an array of shape {array.shape}")
+    return array.reshape(())[()]
 
 
 def refuse_masked(values: Iterable[object], name: str) -> None:
@@ -103,14 +130,28 @@ def as_axis(value: SupportsIndex, ndim: int, name: str = "axis") -> int:
     return axis + ndim if axis < 0 else axis
 
 
-def as_dtype(value: npt.DTypeLike, name: str = "dtype") -> DType:
+def as_dtype(value: npt.DTypeLike | None, name: str = "dtype") -> DType:
     try:
         return np.dtype(value)
-    except TypeError:
+    except (*CONVERSION_ERRORS, SyntaxError):  # NumPy evaluates the shape in "(2,3)f4"
         raise TypeError(f"{name} must be a NumPy data type, got {value!r}") from None
+
+
+def is_number(dtype: DType) -> bool:
+    """Whether `dtype` is one of NumPy's numbers, or one that a library such as ml_dtypes adds."""
+    return dtype.kind in "biufc" or dtype.isbuiltin == 2
+
+
+def is_real(value: object) -> bool:
+    """Whether float() reads the scalar `value` as a number and drops no part of it."""
+    if isinstance(value, np.generic):
+        return value.dtype.kind != "c" and is_number(value.dtype)
+    return hasattr(value, "__float__")
 
 
 def scalar_name(dtype: DType) -> str:
     """The name that the engines know `dtype` by, whatever its byte order."""
+    if dtype == TORCH_BFLOAT16:
+        return "bfloat16"
     # A long double is called float64 where it is one, and a record can be given any name.
     return dtype.name if dtype.fields is None else "void"

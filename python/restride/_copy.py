@@ -7,8 +7,17 @@ import numpy as np
 import numpy.typing as npt
 
 from . import _core
-from ._arguments import Array, ArrayLike, as_array, as_axis, as_dtype
-from ._engine import cast, move, native_cast
+from ._arguments import (
+    CONVERSION_ERRORS,
+    Array,
+    ArrayLike,
+    as_array,
+    as_axis,
+    as_dtype,
+    is_number,
+    reworded,
+)
+from ._engine import cast, check_castable, move, native_cast
 from ._outputs import apart_from, target_for
 
 
@@ -25,14 +34,21 @@ def copy(x: ArrayLike, *, dtype: npt.DTypeLike | None = None, out: Array | None 
     """
     source = as_array(x, "x")
     if dtype is not None and (wanted := as_dtype(dtype)) != source.dtype:
-        if native_cast(source.dtype, wanted) or (
-            source.dtype.kind in "biufc" and is_number(wanted)
-        ):
+        numeric = native_cast(source.dtype, wanted) or (
+            is_number(source.dtype) and is_number(wanted)
+        )
+        nested = isinstance(x, list | tuple)  # as an array, [1, "a"] has lost its 1
+        if numeric or (not nested and isinstance(out, np.ndarray) and out.dtype == wanted):
             target = target_for(out, source.shape, wanted)
+            if not numeric:
+                check_castable(source, wanted, "x")
             cast(source if out is None else apart_from(source, target), source.dtype, target)
             return target if out is None else out
-        # Only the values tell the length of a string, or whether the cast fails half-way.
-        source = np.array(source if type(x) is np.ndarray else x, wanted, order="C")
+        # NumPy finds what `dtype` leaves open: the length of a string, the unit of a date.
+        try:
+            source = np.array(x if nested else source, wanted, order="C")
+        except CONVERSION_ERRORS as error:
+            raise reworded(error, f"x must be convertible to dtype {wanted}") from error
         if out is None:
             return source
     target = target_for(out, source.shape, source.dtype)
@@ -51,9 +67,9 @@ def transpose(
     source = as_array(x, "x")
     try:
         view = source.transpose(axes)
-    except (TypeError, ValueError, OverflowError):
+    except CONVERSION_ERRORS as error:
         _explain_axes(axes, source.ndim)
-        raise
+        raise reworded(error, f"axes must be a sequence of integers, got {axes!r}") from error
     return copy(view, out=out)
 
 
@@ -70,11 +86,6 @@ def explain(x: ArrayLike, *, out: Array | None = None) -> str:
     if source.dtype.hasobject:
         return f"numpy, because {source.dtype} holds references; 1 thread"
     return _core.explain(source, target)
-
-
-def is_number(dtype: np.dtype[Any]) -> bool:
-    """Whether `dtype` is one of NumPy's numbers, or one that a library such as ml_dtypes adds."""
-    return dtype.kind in "biufc" or dtype.isbuiltin == 2
 
 
 def _explain_axes(axes: Any, ndim: int) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._arguments import Array, DType, Shape, as_array, scalar_name
+from ._arguments import TORCH_BFLOAT16, Array, DType, Shape, as_scalar, is_real, scalar_name
 from ._engine import SLAB
 
 _RELATIONS = {
@@ -20,24 +20,25 @@ _RELATIONS = {
 }
 _SYMBOLS = {"==": "eq", "!=": "neq", "<": "lt", "<=": "leq", ">": "gt", ">=": "geq"}
 _FLOATS = ("float16", "bfloat16", "float32", "float64")
+# Only these may key the cache: a tensor, say, is hashed by identity and can change in place.
+_IMMUTABLE = frozenset({bool, int, float, *(np.dtype(code).type for code in "?bBhHiIlLqQefd")})
 
 
 def prepare(mask: Array, mode: str, val: Any, eps: Any) -> tuple[Array, _core.Test | Shape]:
     """`mask` and its test or, where only NumPy can compare, the packed bits and their shape."""
-    try:
+    if type(val) in _IMMUTABLE and type(eps) in _IMMUTABLE and type(mode) is str:
         test = _native_test(mask.dtype, mode, val, eps)
-    except TypeError:  # an argument that cannot be hashed, such as a 0-d array, or a bad one
-        _relation(mode)
-        val, eps = _scalar(val, "val"), _scalar(eps, "eps")
+    else:
+        val = as_scalar(val, "val")
         test = _native_test.__wrapped__(mask.dtype, mode, val, eps)
     if test is None:
-        return _packed_bits(mask, _relation(mode), _scalar(val, "val"), _eps(eps)), mask.shape
+        return _packed_bits(mask, _relation(mode), val, _eps(eps)), mask.shape
     return mask, test
 
 
 @lru_cache(256, typed=True)  # typed: 0.1 and np.float64(0.1) are equal but compare differently
 def _native_test(dtype: DType, mode: str, val: Any, eps: Any) -> _core.Test | None:
-    relation, val, eps = _relation(mode), _scalar(val, "val"), _eps(eps)
+    relation, eps = _relation(mode), _eps(eps)
     name, swap = scalar_name(dtype), not dtype.isnative
     if not (dtype.kind in "biu" or name in _FLOATS):
         return None
@@ -57,11 +58,23 @@ def _native_test(dtype: DType, mode: str, val: Any, eps: Any) -> _core.Test | No
         )
     if dtype.kind in "iu" and isinstance(val, int | np.integer | np.bool):
         return _integer_test(dtype, relation, int(val))
+    if dtype == TORCH_BFLOAT16:  # NumPy has no rule for it; this is the one that ml_dtypes adds
+        bound = _nearest_bfloat16(_real(val)) if type(val) in (int, float) else _real(val)
+        return _core.Test.real(name, swap, relation, bound, _real(val), eps)
     # NumPy rounds val to the dtype that it compares in. float64 holds any such value exactly.
     common = np.less.resolve_dtypes((dtype, val_type, None))[1]
     with np.errstate(over="ignore"):
         bound = float(common.type(_real(val) if val_type is int else val))
     return _core.Test.real(name, swap, relation, bound, _real(val), eps if name in _FLOATS else 0)
+
+
+def _nearest_bfloat16(value: float) -> float:
+    if math.isnan(value):
+        return value
+    with np.errstate(over="ignore"):
+        bits = int(np.float32(value).view(np.uint32))
+    bits += 0x7FFF + (bits >> 16 & 1)  # ties to even
+    return float(np.uint32(bits & 0xFFFF0000).view(np.float32))
 
 
 def _integer_test(dtype: DType, relation: str, val: int) -> _core.Test:
@@ -111,18 +124,9 @@ def _relation(mode: str) -> str:
     return relation
 
 
-def _scalar(value: Any, name: str) -> Any:
-    if isinstance(value, int | float | complex | str | bytes | np.generic):
-        return value
-    array = as_array(value, name)
-    if array.size != 1:
-        raise ValueError(f"{name} must be a single value, got an array of shape {array.shape}")
-    return array.reshape(())[()]
-
-
 def _eps(value: Any) -> float:
-    value = _scalar(value, "eps")
-    if isinstance(value, str | bytes | complex) or not hasattr(value, "__float__"):
+    value = as_scalar(value, "eps")
+    if not is_real(value):
         raise TypeError(f"eps must be a real number, got {value!r}")
     eps = _real(value)
     if not eps >= 0:
