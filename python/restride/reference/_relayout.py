@@ -54,7 +54,7 @@ def relayout(
 
 def _read(layout: Any) -> list[_Axis]:
     text = ",".join(map(str, layout)) if isinstance(layout, list | tuple) else str(layout)
-    text = _FORMATS.get(text.upper(), text)
+    text = _FORMATS.get(text, text)
     if re.search("[,/%]", text):
         words = re.findall(r"([A-Z])(?://(\d+))?(?:%(\d+))?", text)
         return [(name, int(stride or 1), int(n) if n else None) for name, stride, n in words]
