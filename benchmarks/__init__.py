@@ -1,0 +1,1 @@
+"""Time restride against other libraries and a plain copy. docs/performance.md gives the method."""

@@ -1,0 +1,88 @@
+"""The yardstick: a plain NumPy copy with the same traffic as a problem."""
+
+import contextlib
+import math
+import queue
+import threading
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from .problems import Array, Move, Problem, Select
+
+_CACHE_LINE = 64
+
+
+def traffic(problem: Problem, results: list[Array]) -> int:
+    """The bytes that must be read, in whole cache lines, plus the bytes written."""
+    written = sum(result.nbytes for result in results)
+    if isinstance(problem, Select):
+        return written + _selected_bytes(problem)
+    if isinstance(problem, Move) and problem.channels:
+        return written + problem.base.nbytes
+    first = problem.call.args[0]
+    sources = first if isinstance(first, list) else [first]
+    return written + sum(_touched(array) for array in sources if isinstance(array, np.ndarray))
+
+
+def _touched(view: Array) -> int:
+    """The bytes of a view, with each gap that is too short to skip a cache line."""
+    run, runs = view.itemsize, 1
+    for stride, extent in sorted(zip(map(abs, view.strides), view.shape, strict=True)):
+        if runs == 1 and stride - run < _CACHE_LINE:
+            run += stride * (extent - 1)
+        else:
+            runs *= extent
+    return runs * max(run, _CACHE_LINE)
+
+
+def _selected_bytes(problem: Select) -> int:
+    data, mask, axis = problem.data, problem.mask, problem.axis
+    if not problem.wants_values:
+        return _touched(mask)
+    row = data.strides[axis]
+    starts = np.flatnonzero(mask if problem.threshold is None else mask > problem.threshold) * row
+    lines = int(np.count_nonzero(np.diff(starts // _CACHE_LINE, prepend=-1)))
+    total = _touched(mask) + math.prod(data.shape[:axis]) * lines * max(row, _CACHE_LINE)
+    return min(total, data.nbytes) if np.may_share_memory(data, mask) else total
+
+
+@contextlib.contextmanager
+def copiers(threads: int) -> Iterator[list[Callable[[Array, Array | None], Array]]]:
+    """Ways to copy a 1-D source into a target or a new array. The fastest is the yardstick."""
+    jobs: queue.SimpleQueue[tuple[Array, Array] | None] = queue.SimpleQueue()
+    done: queue.SimpleQueue[None] = queue.SimpleQueue()
+
+    # An executor's futures would cost more than a copy of a few megabytes.
+    def work() -> None:
+        while job := jobs.get():
+            np.copyto(*job)
+            done.put(None)
+
+    def on_all_threads(source: Array, target: Array | None) -> Array:
+        target = np.empty_like(source) if target is None else target
+        step = -(-len(source) // threads)
+        for start in range(step, step * threads, step):
+            jobs.put((target[start : start + step], source[start : start + step]))
+        np.copyto(target[:step], source[:step])
+        for _ in workers:
+            done.get()
+        return target
+
+    workers = [threading.Thread(target=work) for _ in range(threads - 1)]
+    for worker in workers:
+        worker.start()
+    try:
+        yield [_on_one_thread, on_all_threads] if workers else [_on_one_thread]
+    finally:
+        for _ in workers:
+            jobs.put(None)
+        for worker in workers:
+            worker.join()
+
+
+def _on_one_thread(source: Array, target: Array | None) -> Array:
+    if target is None:
+        return source.copy()
+    target[...] = source
+    return target
