@@ -139,7 +139,7 @@ def as_dtype(value: npt.DTypeLike | None, name: str = "dtype") -> DType:
 
 def is_number(dtype: DType) -> bool:
     """Whether `dtype` is one of NumPy's numbers, or one that a library such as ml_dtypes adds."""
-    return dtype.kind in "biufc" or dtype.isbuiltin == 2
+    return dtype.kind in "biufc" or dtype.isbuiltin == 2 or dtype == TORCH_BFLOAT16
 
 
 def is_real(value: object) -> bool:
