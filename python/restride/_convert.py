@@ -18,10 +18,10 @@ from ._arguments import (
     as_arrays,
     as_axis,
     as_dtype,
+    is_number,
     scalar_name,
 )
-from ._copy import is_number
-from ._engine import Operand, slabs
+from ._engine import Operand, check_castable, slabs, window
 from ._outputs import apart_from, target_for
 
 Batch = ArrayLike | Sequence[ArrayLike]
@@ -176,13 +176,13 @@ def _convert_slabs(
         parts = [(array[None], [slice(i, i + 1)]) for i, array in enumerate(source)]
     else:
         parts = [(source, [])]
-    # Objects can fail to convert half-way, so they all do before anything is written.
-    parts = [(part.astype(work) if part.dtype.hasobject else part, slot) for part, slot in parts]
+    for part, _ in parts:
+        check_castable(part, work, "x")
     for part, slot in parts:
         for box in slabs(part.shape):
             place = (*slot, *box[len(slot) :])
             conversion = for_channels(place[axis] if axis >= 0 else slice(None))
-            _core.convert(part[(*box, ...)].astype(work), target[(*place, ...)], conversion, axis)
+            _core.convert(window(part, box).astype(work), window(target, place), conversion, axis)
 
 
 def _batch(x: Any) -> tuple[Operand, Shape, set[DType]]:
@@ -201,16 +201,19 @@ def _apart(source: Operand, target: Array) -> Operand:
 
 def _parameter(name: str, value: Any, work: DType, shape: Shape, axis: int) -> bytes:
     """One value, or one for each channel, as the bytes that key the cache of conversions."""
-    if type(value) in (int, float) and value:  # 0.0 and -0.0 would share an entry
+    if type(value) is int or (type(value) is float and value):  # 0.0 and -0.0 would share an entry
         return _number(value, work)
-    array = np.asarray(value) if type(value) in (int, list, tuple) else as_array(value, name)
+    try:
+        array = np.asarray(value) if type(value) in (list, tuple) else as_array(value, name)
+    except ValueError:
+        raise ValueError(f"{name} must be a scalar or 1-D, got {value!r}") from None
     if array.dtype.kind == "c" or not is_number(array.dtype):
         raise TypeError(f"{name} must be a real number or a sequence of them, got {value!r}")
     if array.ndim > 1:
         raise ValueError(f"{name} must be a scalar or 1-D, got shape {array.shape}")
     if array.ndim:
         _check_length(name, len(array), shape, axis)
-    return array.astype(work, copy=False).tobytes()
+    return array.astype(work, copy=False).tobytes() or _number(1, work)  # an empty axis uses none
 
 
 @lru_cache(256)

@@ -11,10 +11,10 @@ from ._arguments import (
     CONVERSION_ERRORS,
     Array,
     ArrayLike,
+    DType,
     as_array,
     as_axis,
     as_dtype,
-    is_number,
     reworded,
 )
 from ._engine import cast, check_castable, move, native_cast
@@ -34,23 +34,11 @@ def copy(x: ArrayLike, *, dtype: npt.DTypeLike | None = None, out: Array | None 
     """
     source = as_array(x, "x")
     if dtype is not None and (wanted := as_dtype(dtype)) != source.dtype:
-        numeric = native_cast(source.dtype, wanted) or (
-            is_number(source.dtype) and is_number(wanted)
-        )
-        nested = isinstance(x, list | tuple)  # as an array, [1, "a"] has lost its 1
-        if numeric or (not nested and isinstance(out, np.ndarray) and out.dtype == wanted):
-            target = target_for(out, source.shape, wanted)
-            if not numeric:
-                check_castable(source, wanted, "x")
-            cast(source if out is None else apart_from(source, target), source.dtype, target)
-            return target if out is None else out
-        # NumPy finds what `dtype` leaves open: the length of a string, the unit of a date.
-        try:
-            source = np.array(x if nested else source, wanted, order="C")
-        except CONVERSION_ERRORS as error:
-            raise reworded(error, f"x must be convertible to dtype {wanted}") from error
-        if out is None:
-            return source
+        if not native_cast(source.dtype, wanted):
+            return _cast_with_numpy(x, source, wanted, out)
+        target = target_for(out, source.shape, wanted)
+        cast(source if out is None else apart_from(source, target), source.dtype, target)
+        return target if out is None else out
     target = target_for(out, source.shape, source.dtype)
     move(source if out is None else apart_from(source, target), target)
     return target if out is None else out
@@ -86,6 +74,21 @@ def explain(x: ArrayLike, *, out: Array | None = None) -> str:
     if source.dtype.hasobject:
         return f"numpy, because {source.dtype} holds references; 1 thread"
     return _core.explain(source, target)
+
+
+def _cast_with_numpy(x: ArrayLike, source: Array, dtype: DType, out: Array | None) -> Array:
+    nested = isinstance(x, list | tuple)  # as an array, [1, "a"] has lost its 1
+    if not nested and isinstance(out, np.ndarray) and out.dtype == dtype:
+        target = target_for(out, source.shape, dtype)
+        check_castable(source, dtype, "x")
+        cast(apart_from(source, target), source.dtype, target)
+        return out
+    # NumPy finds what `dtype` leaves open: the length of a string, the unit of a date.
+    try:
+        result = np.array(x if nested else source, dtype, order="C")
+    except CONVERSION_ERRORS as error:
+        raise reworded(error, f"x must be convertible to dtype {dtype}") from error
+    return result if out is None else copy(result, out=out)
 
 
 def _explain_axes(axes: Any, ndim: int) -> None:

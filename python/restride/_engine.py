@@ -6,11 +6,12 @@ array with one more leading axis.
 
 from collections.abc import Iterator
 from functools import lru_cache
+from types import EllipsisType
 
 import numpy as np
 
 from . import _core
-from ._arguments import Array, DType, Shape, scalar_name
+from ._arguments import CONVERSION_ERRORS, Array, DType, Shape, is_number, reworded, scalar_name
 
 Operand = Array | list[Array]
 
@@ -40,7 +41,7 @@ def move_padded(source: Array, target: Array, pad: Array) -> None:
     """Copy into the corner of a larger target, and fill the rest with the 0-d array `pad`."""
     if target.dtype.hasobject:
         np.copyto(target, pad)
-        np.copyto(target[(*map(slice, source.shape), ...)], source)
+        np.copyto(window(target, tuple(map(slice, source.shape))), source)
     else:
         _core.copy_padded(source, target, pad)
 
@@ -58,6 +59,17 @@ def cast(source: Operand, dtype: DType, target: Array) -> None:
         np.copyto(target, source, "unsafe")
 
 
+def check_castable(source: Array, dtype: DType, name: str) -> None:
+    """Raise now if the cast would fail half-way, as one from text or objects can."""
+    if source.dtype == dtype or (is_number(source.dtype) and is_number(dtype)):
+        return
+    try:
+        for box in slabs(source.shape):
+            window(source, box).astype(dtype)
+    except CONVERSION_ERRORS as error:
+        raise reworded(error, f"{name} must be convertible to dtype {dtype}") from error
+
+
 @lru_cache(256)
 def native_cast(source: DType, target: DType) -> _core.Conversion | None:
     """The engine's conversion between two different dtypes, if it has one."""
@@ -71,8 +83,16 @@ def native_cast(source: DType, target: DType) -> _core.Conversion | None:
     return _core.Conversion("cast", *names, *swaps, b"", 1) if names in _CASTS else None
 
 
+def window(array: Array, box: tuple[slice, ...]) -> Array:
+    """``array[box]``, which stays a view even if `array` is 0-d."""
+    index: tuple[slice | EllipsisType, ...] = (*box, ...)
+    return array[index]
+
+
 def slabs(shape: Shape) -> Iterator[tuple[slice, ...]]:
     """Cut `shape` into boxes of at most SLAB elements, in C order."""
+    if 0 in shape:
+        return
     cut, inner = len(shape), 1
     while cut and inner * shape[cut - 1] <= SLAB:
         cut -= 1

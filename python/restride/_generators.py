@@ -10,7 +10,7 @@ import numpy as np
 import numpy.typing as npt
 
 from . import _core
-from ._arguments import Array, DType, as_array, as_count, as_dtype, as_int, scalar_name
+from ._arguments import Array, DType, as_count, as_dtype, as_int, as_scalar, is_real, scalar_name
 from ._engine import SLAB, cast, move
 from ._outputs import target_for
 
@@ -37,10 +37,12 @@ def linspace(
     """
     first = start if type(start) is float else _bound(start, "start")
     last = stop if type(stop) is float else _bound(stop, "stop")
-    count = as_count(num if type(num) is int else _single(num, "num"), "num")
+    count = as_count(num if type(num) is int else as_scalar(num, "num"), "num")
     real = type(first) is float and type(last) is float
     wanted = _result_dtype(dtype, out, _FLOAT64 if real else np.dtype(complex))
-    if count * max(wanted.itemsize, 1) > sys.maxsize:
+    if wanted.shape or not wanted.itemsize:
+        raise TypeError(f"dtype must hold one value of a fixed size, got {wanted}")
+    if count * wanted.itemsize > sys.maxsize:
         raise ValueError(f"num must give an array that can be addressed, got {count}")
     target = target_for(out, (count,), wanted)
     steps = count - 1 if endpoint else count
@@ -71,15 +73,13 @@ def eye(
     rows = n_rows if type(n_rows) is int and n_rows >= 0 else _length(n_rows, "n_rows")
     cols = rows if n_cols is None else _length(n_cols, "n_cols")
     if type(k) is not int:
-        k = as_int(_single(k, "k"), "k")
+        k = as_int(as_scalar(k, "k"), "k")
     if out is None:
         # The system hands out zeroed pages, so only those on the diagonal are ever touched.
         try:
             target = np.zeros((rows, cols), dtype)
-        except TypeError:
-            as_dtype(dtype)  # type: ignore[arg-type]
-            raise
-        except ValueError as error:
+        except (TypeError, ValueError, SyntaxError) as error:
+            as_dtype(dtype)
             raise ValueError(f"n_rows {rows} and n_cols {cols} are too large: {error}") from None
         if k >= 0:
             if k < cols:
@@ -91,9 +91,9 @@ def eye(
     one = np.ones((), target.dtype)
     move(np.broadcast_to(np.zeros((), target.dtype), target.shape), target)
     if -rows < k < cols:
-        diagonal = target.diagonal(k)
-        diagonal.flags.writeable = True
-        diagonal[...] = one
+        row, col = max(-k, 0), max(k, 0)
+        side = min(rows - row, cols - col)
+        target[row : row + side, col : col + side].flat[:: side + 1] = one
     return out
 
 
@@ -124,7 +124,7 @@ def _real_ramp(target: Array, start: float, stop: float, steps: int, pinned: boo
     if steps > 0:
         divisor, step = (1.0, step / steps) if step / steps else (float(steps), step)
     count, dtype = len(target), target.dtype
-    integer = dtype.kind in "iu"
+    integer = dtype.kind in "ium"  # to NumPy, a time span is an integer
     if integer and count:
         # The values are monotonic, so the ends bound them all.
         ends = [i / divisor * step + start for i in (0, count - 1 - pinned)]
@@ -164,7 +164,7 @@ def _complex_ramp(target: Array, start: complex, stop: complex, steps: int, pinn
 
 
 def _check_fit(values: list[float], dtype: DType, start: float, stop: float) -> None:
-    limits = np.iinfo(dtype)
+    limits = np.iinfo(np.int64 if dtype.kind == "m" else dtype)
     for value in values:
         if not limits.min <= value < limits.max + 1:
             raise ValueError(
@@ -187,28 +187,18 @@ def _result_dtype(dtype: npt.DTypeLike | None, out: Array | None, default: DType
     return out.dtype if isinstance(out, np.ndarray) else default
 
 
-def _single(value: Any, name: str) -> Any:
-    """`value`, or the element of a one-element array."""
-    if isinstance(value, int | float | complex | str | np.generic):
-        return value
-    array = as_array(value, name)
-    if array.size != 1:
-        raise ValueError(f"{name} must be a single number, got an array of shape {array.shape}")
-    return array.reshape(())[()]
-
-
 def _length(value: Any, name: str) -> int:
-    return as_count(value if type(value) is int else _single(value, name), name)
+    return as_count(value if type(value) is int else as_scalar(value, name), name)
 
 
 def _bound(value: Any, name: str) -> Any:
-    number = value if type(value) is int else _single(value, name)
+    number = value if type(value) is int else as_scalar(value, name)
     if type(number) is not int:
         if isinstance(number, complex | np.complexfloating):
             return complex(number)
-        if isinstance(number, str | bytes) or not hasattr(number, "__float__"):
+        if not is_real(number):
             raise TypeError(f"{name} must be a number, got {value!r}")
     try:
         return float(number)
     except OverflowError:
-        raise ValueError(f"{name} must fit float64, got {number.bit_length()} bits") from None
+        raise ValueError(f"{name} must fit float64, got a larger {type(number).__name__}") from None

@@ -1,5 +1,6 @@
 """Where a result goes: a new array, or the caller's `out` once it is known to be safe."""
 
+import math
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -16,7 +17,7 @@ _OVERLAP_STEPS = 100_000
 def target_for(out: Array | None, shape: Shape, dtype: DType, name: str = "out") -> Array:
     """A new array, or `out` as a plain ndarray after every check on it."""
     if out is None:
-        return np.empty(shape, dtype)
+        return np.ndarray(shape, dtype)  # np.empty would widen an empty string to one character
     if type(out) is not np.ndarray:
         if not isinstance(out, np.ndarray):
             raise TypeError(f"{name} must be a NumPy array, got {type(out).__name__}")
@@ -64,14 +65,19 @@ def overlap(first: Array, second: Array) -> bool:
         return True
 
 
-def _overlaps_itself(array: Array) -> bool:
-    span = array.itemsize
-    for stride, extent in sorted(zip(map(abs, array.strides), array.shape, strict=True)):
+def _nests(shape: Shape, strides: Shape, itemsize: int) -> bool:
+    """Whether each axis steps over all the smaller ones, as in any slice of a contiguous array."""
+    span = itemsize
+    for stride, extent in sorted(zip(map(abs, strides), shape, strict=True)):
         if extent > 1 and stride < span:
-            break
+            return False
         span += stride * (extent - 1)
-    else:
-        return False  # each axis steps over all the smaller ones, as in any slice
+    return True
+
+
+def _overlaps_itself(array: Array) -> bool:
+    if _nests(array.shape, array.strides, array.itemsize):
+        return False
     # Two elements that collide differ first on some axis, and still collide when both are moved
     # to index 0 on the axes before it and the lower one to index 0 on it.
     tails = (array[(0,) * axis] for axis in range(array.ndim))
@@ -81,14 +87,17 @@ def _overlaps_itself(array: Array) -> bool:
 def _overlap_each_other(arrays: list[Array]) -> bool:
     if len(arrays) < 2 or arrays[0].nbytes == 0:
         return False
-    arrays = sorted(arrays, key=_core.address)
     first = arrays[0]
-    steps = {high - low for low, high in pairwise(map(_core.address, arrays))}
-    if len(steps) == 1 and first.ndim < 64 and len({array.strides for array in arrays}) == 1:
-        # Evenly spaced, like the columns of one buffer: no need to try every pair.
-        shape, strides = (len(arrays), *first.shape), (*steps, *first.strides)
-        if first.dtype.kind in "biufc":
-            return _overlaps_itself(np.lib.stride_tricks.as_strided(first, shape, strides))
+    starts = sorted(map(_core.address, arrays))
+    steps = {high - low for low, high in pairwise(starts)}
+    if 0 in steps:
+        return True
+    if len({array.strides for array in arrays}) == 1:
+        # Columns of one buffer all reach over each other, so trying pairs would be quadratic.
+        step = math.gcd(*steps)
+        columns = (starts[-1] - starts[0]) // step + 1
+        if _nests((columns, *first.shape), (step, *first.strides), first.itemsize):
+            return False
     reaching: list[tuple[int, Array]] = []
     for (low, high), array in sorted(((_bounds(a), a) for a in arrays), key=lambda pair: pair[0]):
         reaching = [(end, other) for end, other in reaching if end > low]

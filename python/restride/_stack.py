@@ -1,15 +1,26 @@
 """unstack and stack: one array to or from many, in one pass."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import SupportsIndex
 
 import numpy as np
 import numpy.typing as npt
 
 from . import _core
-from ._arguments import Array, ArrayLike, as_array, as_arrays, as_axis, as_count, as_dtype
-from ._copy import copy, is_number
-from ._engine import cast, move
+from ._arguments import (
+    CONVERSION_ERRORS,
+    Array,
+    ArrayLike,
+    DType,
+    as_array,
+    as_arrays,
+    as_axis,
+    as_count,
+    as_dtype,
+    reworded,
+)
+from ._engine import cast, check_castable, move
 from ._outputs import apart_from, overlap, target_for, targets_for
 
 
@@ -36,7 +47,7 @@ def unstack(
     if out is None:
         if count > _FEW_SLICES or source.nbytes > _FEW_BYTES:
             _refuse_oversized(count, source.nbytes)
-        targets = [np.empty(shape, dtype) for _ in range(count)]
+        targets: list[Array] = [np.ndarray(shape, dtype) for _ in range(count)]
     else:
         targets = targets_for(out, count, shape, dtype)
         if any(overlap(source, target) for target in targets):
@@ -63,37 +74,41 @@ def stack(
            [3, 4],
            [5, 6]])
     """
-    sources = as_arrays(arrays, "arrays")
-    shape = sources[0].shape
-    axis = as_axis(axis, len(shape) + 1)
-    dtypes = {source.dtype for source in sources}
-    wanted = None if dtype is None else as_dtype(dtype)
-    if not all(map(is_number, dtypes)) or not (wanted is None or is_number(wanted)):
-        # Strings, dates and records: NumPy finds the length, the unit or the fields.
-        found = np.concatenate([np.empty(0, kind) for kind in dtypes], dtype=wanted).dtype
-        if dtypes != {found}:
-            joined = np.stack(sources, axis, dtype=wanted)
-            return joined if out is None and joined.flags.c_contiguous else copy(joined, out=out)
-        wanted = found
-    elif wanted is None:
-        wanted = np.result_type(*(dtypes if len(dtypes) == 1 else sources))
+    # An array is already what a list of its slices stands for, however many they are.
+    whole = arrays if type(arrays) is np.ndarray and arrays.ndim > 1 and len(arrays) else None
+    if whole is None:
+        sources = as_arrays(arrays, "arrays")
+        count, shape = len(sources), sources[0].shape
     else:
-        for kind in dtypes:
-            if not np.can_cast(kind, wanted, "same_kind"):
-                raise TypeError(
-                    f"dtype must be one that arrays of {kind} cast to under NumPy's "
-                    f"'same_kind' rule, got {wanted}"
-                )
-    target = target_for(out, (*shape[:axis], len(sources), *shape[axis:]), wanted)
+        sources, count, shape = [whole], len(whole), whole.shape[1:]
+    axis = as_axis(axis, len(shape) + 1)
+    dtypes = tuple({source.dtype: None for source in sources})
+    wanted = _stacked_dtype(dtypes, None if dtype is None else as_dtype(dtype))
+    target = target_for(out, (*shape[:axis], count, *shape[axis:]), wanted)
     if out is not None:
+        if dtypes != (wanted,):
+            for source in sources:
+                check_castable(source, wanted, "arrays")
         sources = [apart_from(source, target) for source in sources]
     slots = _axis_first(target, axis)
     if len(dtypes) == 1:
-        cast(sources, sources[0].dtype, slots)
+        cast(sources if whole is None else sources[0], dtypes[0], slots)
     else:
         for position, source in enumerate(sources):
             cast(source, source.dtype, slots[position, ...])
     return target if out is None else out
+
+
+@lru_cache(256)
+def _stacked_dtype(dtypes: tuple[DType, ...], wanted: DType | None) -> DType:
+    """The dtype that np.stack gives arrays of `dtypes` when it is asked for `wanted`."""
+    try:
+        return np.concatenate([np.ndarray(0, kind) for kind in dtypes], dtype=wanted).dtype
+    except CONVERSION_ERRORS as error:
+        found = ", ".join(map(str, dtypes))
+        if wanted is None:
+            raise reworded(error, f"arrays must have a common dtype, got {found}") from error
+        raise reworded(error, f"dtype must suit arrays of {found}, got {wanted}") from error
 
 
 def _axis_first(array: Array, axis: int) -> Array:
