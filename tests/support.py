@@ -7,11 +7,24 @@ import sys
 import textwrap
 
 import numpy as np
+import pytest
 
 POISON = 0xA5
 LAYOUTS = ("contiguous", "misaligned", "cropped", "stepped", "reversed", "fortran", "padded")
 # One dtype for each item size that the engines treat apart.
 SIZED_DTYPES = tuple(map(np.dtype, ("u1", "f2", "V3", "f4", "S6", "f8", "V12", "c16")))
+
+# For the start of a script on Linux: `cap_memory(n)` lets the process map n more bytes.
+CAP_MEMORY = """
+import resource
+
+def cap_memory(room):
+    hard = resource.getrlimit(resource.RLIMIT_AS)[1]
+    with open("/proc/self/statm") as file:
+        mapped = int(file.read().split()[0]) * resource.getpagesize()
+    resource.setrlimit(resource.RLIMIT_AS, (hard if room is None else mapped + room, hard))
+"""
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs /proc and Linux's limits")
 
 
 def assert_same(actual, expected):
@@ -118,17 +131,17 @@ def views_of(array):
         yield np.broadcast_to(array[:1], array.shape)
 
 
-def run_python(code, env=None, timeout=300):
+def run_python(code, env=None, timeout=300, prelude=""):
     """Run `code` in a new interpreter that has np and rs. A None in `env` unsets a variable."""
     merged = {key: text for key, text in (os.environ | (env or {})).items() if text is not None}
-    script = "import numpy as np\nimport restride as rs\n" + textwrap.dedent(code)
+    script = "import numpy as np\nimport restride as rs\n" + prelude + textwrap.dedent(code)
     command = [sys.executable, "-c", script]
     return subprocess.run(command, env=merged, timeout=timeout, capture_output=True, text=True)
 
 
-def output_of(code, env=None):
+def output_of(code, env=None, prelude=""):
     """What `code` prints in a new interpreter, which must exit cleanly."""
-    done = run_python(code, env)
+    done = run_python(code, env, prelude=prelude)
     assert done.returncode == 0, done.stderr
     return done.stdout.strip()
 

@@ -1,0 +1,182 @@
+"""No operator touches a page that holds none of its elements: if one does, the run crashes."""
+
+import ctypes
+import math
+import mmap
+import sys
+
+import numpy as np
+import pytest
+
+import restride as rs
+from restride import reference
+from support import SIZED_DTYPES, assert_same, byte_span, layout_strides, random_array, run_python
+
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs mprotect")
+
+PAGE = mmap.PAGESIZE
+LENGTHS = (*range(1, 10), 15, 16, 17, 31, 32, 33, 63, 64, 65, 127, 129, 257)
+
+
+def guarded(size, count):
+    """`count` stretches of `size` bytes, with a forbidden page on both sides of each."""
+    memory = np.frombuffer(mmap.mmap(-1, count * (size + PAGE) + PAGE), np.uint8)
+    for start in range(0, len(memory), size + PAGE):
+        page = ctypes.c_void_p(memory.ctypes.data + start)
+        assert ctypes.CDLL(None).mprotect(page, ctypes.c_size_t(PAGE), 0) == 0
+    return memory
+
+
+class Placer:
+    """Puts arrays against a forbidden page: as a whole, or each index of their first axis."""
+
+    SIZE, ROWS = 1 << 20, 257
+
+    def __init__(self, rows, at_end):
+        self.rows, self.at_end = rows, at_end
+        self.blocks = [guarded(self.SIZE, 1) for _ in range(4)]
+        self.row_size = max(PAGE, 1 << 14)
+        self.striped = [guarded(self.row_size, self.ROWS) for _ in range(4)]
+
+    def __call__(self, slot, values, layout="contiguous"):
+        shape, size = values.shape, values.itemsize
+        strides = layout_strides(shape, size, layout)
+        below, span = byte_span(shape, strides, size)
+        memory, room = self.blocks[slot], self.SIZE
+        if self.rows and values.ndim > 1 and len(values) <= self.ROWS:
+            inner = layout_strides(shape[1:], size, layout)
+            below, span = byte_span(shape[1:], inner, size)
+            memory, room, strides = (
+                self.striped[slot],
+                self.row_size,
+                (self.row_size + PAGE, *inner),
+            )
+        assert span <= room
+        start = PAGE + below + (room - span if self.at_end else 0)
+        view = np.ndarray(shape, values.dtype, memory, start, strides)
+        view[...] = values
+        return view
+
+    def check(self, operator, x, *arguments, **options):
+        expected = getattr(reference, operator)(x, *arguments, **options)
+        out = self(0, np.zeros_like(expected))
+        assert_same(getattr(rs, operator)(x, *arguments, **options, out=out), expected)
+
+
+@pytest.fixture(scope="module", params=["whole-start", "whole-end", "rows-start", "rows-end"])
+def place(request):
+    return Placer(request.param.startswith("rows"), request.param.endswith("end"))
+
+
+def test_reading_a_guard_page_crashes():
+    script = f"""
+        import resource, sys
+        sys.path[:0] = {sys.path}
+        from test_bounds import PAGE, guarded
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        memory = guarded(PAGE, 1)
+        print(memory[2 * PAGE - 1], flush=True)
+        print(memory[2 * PAGE], flush=True)
+    """
+    done = run_python(script)
+    assert done.returncode != 0
+    assert done.stdout.split() == ["0"]
+
+
+def test_every_length_up_to_four_vectors(engine, rng, place):
+    for length in range(258):
+        for layout in ("contiguous", "stepped", "reversed"):
+            x = place(1, random_array(rng, (2, length), "u1"), layout)
+            out = place(0, np.zeros_like(x))
+            assert_same(rs.copy(x, out=out), x)
+
+
+def test_transposes(engine, rng, place):
+    for dtype in SIZED_DTYPES:
+        for rows in LENGTHS:
+            x = random_array(rng, (rows, rng.choice(LENGTHS[:-1])), dtype)
+            place.check("transpose", place(1, x))
+
+
+def test_channel_shuffles(engine, rng, place):
+    for dtype in ("u1", "u2", "f4"):
+        for width in LENGTHS:
+            x = place(1, random_array(rng, (3, width, rng.integers(2, 6)), dtype))
+            for view in (x[..., ::-1], x[:, ::-1], x.swapaxes(1, 2)):
+                place.check("copy", view)
+            # The lowest and highest bytes are elements' even where the pixels have gaps.
+            for layout in ("cropped", "stepped", "padded"):
+                sparse, out = place(2, x, layout), place(3, np.zeros_like(x), layout)
+                place.check("copy", sparse)
+                assert_same(rs.copy(x, out=out), x)
+
+
+def test_depth_to_space_and_back(engine, rng, place):
+    for width in LENGTHS[:-3]:
+        block, channels = int(rng.integers(2, 5)), int(rng.integers(1, 5))
+        dtype, mode = rng.choice(["u1", "u2", "f4"]), str(rng.choice(["DCR", "CRD"]))
+        for layout, out_layout in (("HWC", "HWC"), ("CHW", "CHW"), ("CHW", "HWC")):
+            for operator, extents in (
+                ("depth_to_space", {"H": 1, "W": width, "C": channels * block**2}),
+                ("space_to_depth", {"H": block, "W": width * block, "C": channels}),
+            ):
+                x = place(1, random_array(rng, [extents[letter] for letter in layout], dtype))
+                place.check(operator, x, block, layout=layout, out_layout=out_layout, mode=mode)
+
+
+def test_stack_and_unstack(engine, rng, place):
+    for length in LENGTHS:
+        for dtype, axis in (("u1", 1), ("f4", 1), ("u2", 0)):
+            parts = place(1, random_array(rng, (rng.choice([2, 3, 4, 17]), length), dtype))
+            place.check("stack", list(parts), axis)
+            x, out = place(2, np.stack(parts, axis)), place(3, np.zeros_like(parts))
+            rs.unstack(x, axis=axis, out=list(out))
+            assert_same(out, parts)
+
+
+def test_cond_take(engine, rng, place):
+    dtypes = ("?", "u1", "i2", "f2", "f4", "i8", "f8")
+    for length in (*LENGTHS, 5001):
+        for dtype in dtypes:
+            shape = (3, length) if length < 1000 else (length,)
+            keep = rng.random(shape) < rng.choice([0.05, 0.7, 1])
+            mask = place(1, keep.astype(dtype), rng.choice(["contiguous", "stepped"]))
+            data = place(2, random_array(rng, shape, SIZED_DTYPES[rng.integers(8)]))
+            assert_same(rs.cond_take(data, mask).values, data[keep])
+            rows = place(3, np.ones(len(data), bool))
+            assert_same(rs.masked_select(data, rows), data)
+
+
+def test_conversions(engine, rng, place):
+    casts = [("u1", "f4"), ("u1", "f2"), ("i2", "f4"), ("f4", "f2"), ("f8", "f4"), (">f4", "f4")]
+    table = random_array(rng, (3, 256), "f4")
+    for width in LENGTHS:
+        values = rng.integers(200, size=(3, width, 3))
+        for source, target in casts:
+            place.check("copy", place(1, values.astype(source)), dtype=target)
+        x = place(1, values.astype("u1"))
+        for view, axis in ((x, 2), (x[..., ::-1].swapaxes(1, 2), 1)):
+            place.check("normalize", list(view), divisor=255, mean=[1, 2, 3], axis=axis)
+            place.check("lookup", view, table, axis=axis)
+        place.check("quantize", place(1, values.astype("f4")).swapaxes(1, 2), scale=1.5)
+
+
+def test_relayout_with_a_ragged_block(engine, rng, place):
+    for width in LENGTHS[:-3]:
+        x = place(1, random_array(rng, (2, rng.integers(1, 12), 2, width), "f4"))
+        place.check("relayout", x, "NCHW", "NCHW8")
+
+
+def test_generators(engine, place):
+    for length in LENGTHS:
+        for dtype in ("u1", "i2", "f4", "f8"):
+            place.check("linspace", 0, 200, length, dtype=dtype)
+            place.check("eye", 3, length, dtype=dtype)
+
+
+def test_arrays_of_many_tiles(engine, rng, place):
+    shape = (251, 331, 3)
+    x = place(1, random_array(rng, shape, "u1"))
+    place.check("copy", x[..., ::-1])
+    place.check("normalize", x.swapaxes(1, 2), divisor=255)
+    place.check("transpose", place(2, random_array(rng, (251, math.prod(shape[1:])), "f4")))

@@ -1,0 +1,173 @@
+"""The thread pool among forks, other threads, signals and exits.
+
+Each case has an interpreter of its own, so that a crash or a hang fails only that case.
+"""
+
+import resource
+import textwrap
+
+import pytest
+
+from support import CAP_MEMORY, linux_only, output_of
+
+PRELUDE = """
+import os, signal, sys, threading, time
+rs.set_num_threads(3)
+rs._core.set_eager(True)
+x = np.random.default_rng(0).random((301, 403), np.float32)
+transposed, kept = x.T.copy(), x[x > 0.5]
+
+def is_right():
+    return np.array_equal(rs.transpose(x), transposed) and np.array_equal(
+        rs.masked_select(x, x, "gt", 0.5), kept
+    )
+
+def repeat_in_background(call):
+    def repeat():
+        while True:
+            call()
+    threading.Thread(target=repeat, daemon=True).start()
+
+threading.excepthook = lambda failure: os._exit(3)
+"""
+# BLAS would add threads of its own to those that are counted here.
+ENV = {"OPENBLAS_NUM_THREADS": "1"}
+
+
+def run(script):
+    return output_of(script, ENV, PRELUDE)
+
+
+@pytest.mark.parametrize("forks", [100, pytest.param(1000, marks=pytest.mark.huge)])
+def test_fork_while_another_thread_is_inside_a_call(forks):
+    script = f"""
+        repeat_in_background(lambda: rs.transpose(x))
+        statuses = set()
+        for _ in range({forks}):
+            if (child := os.fork()) == 0:
+                signal.alarm(60)
+                os._exit(0 if is_right() else 1)
+            statuses.add(os.waitpid(child, 0)[1])
+        print(statuses, is_right())
+    """
+    assert run(script) == "{0} True"
+
+
+@linux_only
+def test_workers_start_on_demand_and_again_in_a_forked_child():
+    script = """
+        def report():
+            before = len(os.listdir("/proc/self/task"))
+            print(is_right(), len(os.listdir("/proc/self/task")) - before, flush=True)
+
+        report()
+        if (child := os.fork()) == 0:
+            signal.alarm(60)
+            report()
+            sys.exit()
+        print(os.waitpid(child, 0)[1])
+    """
+    assert run(script).splitlines() == ["True 2", "True 2", "0"]
+
+
+def test_16_threads_call_at_once():
+    script = """
+        from concurrent.futures import ThreadPoolExecutor
+        barrier = threading.Barrier(16)
+
+        def work(seed):
+            own = np.random.default_rng(seed).integers(256, size=(200 + seed, 301), dtype="u1")
+            barrier.wait()
+            return all(
+                is_right() and np.array_equal(rs.normalize(own.T, mean=seed) + seed, own.T)
+                for _ in range(15)
+            )
+
+        print(sum(ThreadPoolExecutor(16).map(work, range(16))))
+    """
+    assert run(script) == "16"
+
+
+def test_set_num_threads_during_calls():
+    script = """
+        import itertools
+        counts = itertools.cycle((1, 8, 2, 5))
+        repeat_in_background(lambda: (rs.set_num_threads(next(counts)), time.sleep(1e-5)))
+        print(all(is_right() for _ in range(300)))
+    """
+    assert run(script) == "True"
+
+
+@pytest.mark.parametrize("call", ["rs.transpose(x)", "rs.cond_take(x, x)", "rs.normalize(x)"])
+def test_exit_with_daemon_threads_inside_a_call(call):
+    script = f"""
+        for _ in range(4):
+            repeat_in_background(lambda: {call})
+        print(is_right())
+    """
+    assert run(script) == "True"
+
+
+def test_ctrl_c_interrupts_a_loop_of_calls_and_the_pool_survives():
+    script = """
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        for _ in range(5):
+            try:
+                threading.Timer(0.01, os.kill, (os.getpid(), signal.SIGINT)).start()
+                while True:
+                    rs.transpose(x)
+            except KeyboardInterrupt:
+                print(is_right())
+    """
+    assert run(script).split() == ["True"] * 5
+
+
+@linux_only
+@pytest.mark.unsanitized
+def test_a_call_finishes_when_no_thread_can_start():
+    script = """
+        cap_memory(2**26)
+        try:
+            threading.Thread(target=print).start()
+        except RuntimeError:
+            print(is_right(), is_right(), len(os.listdir("/proc/self/task")))
+        cap_memory(None)
+        print(is_right())
+    """
+    # The C library sizes the stacks of threads by the limit that a program starts with.
+    hard = resource.getrlimit(resource.RLIMIT_STACK)[1]
+    if 0 <= hard < 2**28:
+        pytest.skip("the stack limit cannot be raised")
+    program = "import numpy as np, restride as rs" + PRELUDE + CAP_MEMORY + textwrap.dedent(script)
+    launcher = f"""
+        import os, resource, sys
+        resource.setrlimit(resource.RLIMIT_STACK, (2**28, {hard}))
+        os.execv(sys.executable, [sys.executable, "-c", {program!r}])
+    """
+    assert output_of(launcher, ENV).splitlines() == ["True True 1", "True"]
+
+
+def test_a_mask_that_another_thread_flips_gives_a_consistent_result():
+    script = """
+        data, mask = np.arange(200_000) * 3, np.zeros(200_000, bool)
+        repeat_in_background(lambda: np.logical_not(mask, out=mask))
+        sizes = set()
+        for _ in range(300):
+            values, indices = rs.cond_take(data, mask)
+            assert np.array_equal(values, data[indices]) and (np.diff(indices) > 0).all()
+            sizes.add(len(values))
+        print(len(sizes))
+    """
+    assert int(run(script)) > 1
+
+
+def test_idle_workers_use_no_cpu():
+    script = """
+        assert is_right()
+        time.sleep(0.1)
+        before = time.process_time()
+        time.sleep(0.5)
+        print(time.process_time() - before)
+    """
+    # CPU time, which load on the machine cannot raise; one spinning worker would use 0.5 s.
+    assert float(run(script)) < 0.05
