@@ -137,17 +137,18 @@ def _arithmetic(
     out: Array | None,
 ) -> Array:
     source, shape, dtypes = _batch(x)
+    readable = len(dtypes) == 1
     for dtype in dtypes:
-        if dtype.kind == "c" or not (is_number(dtype) or dtype.kind == "O"):
-            raise TypeError(f"x must hold real numbers, got dtype {dtype}")
+        if _name(dtype) not in _READABLE:
+            readable = False
+            if dtype.kind == "c" or not (is_number(dtype) or dtype.kind == "O"):
+                raise TypeError(f"x must hold real numbers, got dtype {dtype}")
     channel_axis = -1 if axis is None else as_axis(axis, len(shape))
-    rows = tuple(
-        _parameter(name, value, work, shape, channel_axis) for name, value in named.items()
-    )
-    small = max(map(len, rows)) <= _CACHED_BYTES
+    rows: tuple[bytes, ...] = ()
+    for name, value in named.items():
+        rows += (_parameter(name, value, work, shape, channel_axis),)
+    small = channel_axis < 0 or shape[channel_axis] * work.itemsize <= _CACHED_BYTES
     build = _conversion if small else _conversion.__wrapped__
-    dtype = dtypes.pop()
-    readable = not dtypes and _name(dtype) in _READABLE
     conversion = build(operation, dtype if readable else work, wanted, work, rows)
     target = target_for(out, shape, wanted)
     if out is not None:
@@ -186,6 +187,8 @@ def _convert_slabs(
 
 
 def _batch(x: Any) -> tuple[Operand, Shape, set[DType]]:
+    if type(x) is np.ndarray:
+        return x, x.shape, {x.dtype}
     if isinstance(x, list | tuple) and x and not isinstance(x[0], int | float | list | tuple):
         arrays = as_arrays(x, "x")
         return arrays, (len(arrays), *arrays[0].shape), {array.dtype for array in arrays}
