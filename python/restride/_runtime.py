@@ -5,7 +5,7 @@ import math
 import os
 from typing import SupportsIndex
 
-from . import _core
+from . import _core, _threadpoolctl
 from ._arguments import as_count
 
 # A copy is bound by memory, which about this many cores saturate.
@@ -58,7 +58,7 @@ def available_isas() -> tuple[str, ...]:
 
 
 def configure() -> None:
-    """Apply the environment. Called once, on import."""
+    """Apply the environment and announce the pool. Called once, on import."""
     if name := os.environ.get("RESTRIDE_ISA", "").strip().lower():
         if name not in available_isas():
             raise ImportError(
@@ -68,6 +68,7 @@ def configure() -> None:
         _core.set_isa(name)
     requested = _requested_threads("RESTRIDE_NUM_THREADS") or _requested_threads("OMP_NUM_THREADS")
     set_num_threads(requested or min(_usable_cpus(), _DEFAULT_THREAD_LIMIT))
+    _threadpoolctl.register()
 
 
 def _requested_threads(variable: str) -> int:
