@@ -1,0 +1,72 @@
+"""One call of every operator, written once for restride, restride.reference and restride.torch."""
+
+import pytest
+
+import restride as rs
+
+torch = pytest.importorskip("torch")
+
+# Each case takes a module, an input of this shape, and `out` if the operator has one.
+SHAPE = (2, 12, 4, 6)
+MOVES = {
+    "depth_to_space": lambda m, x, **out: m.depth_to_space(x, 2, layout="NCHW", **out),
+    "depth_to_space_reordered": lambda m, x, **out: m.depth_to_space(
+        x, (2, 3), layout="nchw", mode="CRD", out_layout="NWHC", **out
+    ),
+    "space_to_depth": lambda m, x, **out: m.space_to_depth(
+        x, (3, 2), layout="NHWC", out_layout="NCWH", **out
+    ),
+    "pixel_shuffle": lambda m, x, **out: m.pixel_shuffle(x, 2, **out),
+    "pixel_unshuffle": lambda m, x, **out: m.pixel_unshuffle(x, 2, **out),
+    "copy": lambda m, x, **out: m.copy(x[:, ::2], **out),
+    "transpose": lambda m, x, **out: m.transpose(x, (0, 2, -1, 1), **out),
+    "transpose_reversed": lambda m, x, **out: m.transpose(x, **out),
+    "stack": lambda m, x, **out: m.stack([x[1], x[0], x[1]], -2, **out),
+    "relayout_padded": lambda m, x, **out: m.relayout(x, "NCHW", "NCHW8", pad_value=-2, **out),
+    "relayout_trimmed": lambda m, x, **out: m.relayout(
+        x, "N,C//4,C%4,W", "NWC", sizes={"c": 9}, **out
+    ),
+    "relayout_objects": lambda m, x, **out: m.relayout(
+        x, BLOCKED, ["N", "C//6", "W", "C%6"], **out
+    ),
+}
+BLOCKED = rs.NamedShape("N,C//4,C%4,W")
+DIFFERENTIABLE = MOVES | {
+    "unstack": lambda m, x: m.unstack(x, axis=-2),
+    "unstack_some": lambda m, x: m.unstack(x, axis=1, num=5),
+    "cond_take": lambda m, x: tuple(m.cond_take(x, x, "gt", 0.25)),
+    "cond_take_rows": lambda m, x: tuple(m.cond_take(x, x[0, :, :, 0], "<", 0, axis=-3)),
+    "masked_select": lambda m, x: m.masked_select(x, x[:, :, 0, 0], "eq", 0.5, eps=0.75),
+}
+CONVERSIONS = {
+    "normalize": lambda m, x, **out: m.normalize(x, divisor=255, std=[0.2, 0.3], axis=0, **out),
+    "normalize_batch": lambda m, x, **out: m.normalize([x[1], x[0]], mean=0.1, **out),
+    "quantize": lambda m, x, **out: m.quantize(x, scale=99, offset=x[0, 0, 0], axis=-1, **out),
+}
+CASES = DIFFERENTIABLE | CONVERSIONS | {"flatnonzero": lambda m, x: m.flatnonzero(x, ">=", 0.5)}
+
+
+def cases(table):
+    return pytest.mark.parametrize("case", table.values(), ids=table)
+
+
+def sample(shape=SHAPE, dtype=torch.float32, requires_grad=False):
+    values = torch.randn(shape, generator=torch.Generator().manual_seed(0))
+    return values.to(dtype).requires_grad_(requires_grad)
+
+
+def listed(result):
+    return list(result) if isinstance(result, tuple) else [result]
+
+
+def assert_equal(actual, expected):
+    """Shapes, dtypes and values agree, for one result or a tuple of them."""
+    expected = [torch.as_tensor(item) for item in listed(expected)]
+    torch.testing.assert_close(listed(actual), expected, rtol=0, atol=0)
+
+
+def gradient_of(result, x):
+    """The gradient of a sum that weighs every element of `result` differently."""
+    floats = [item for item in listed(result) if item.is_floating_point()]
+    weights = [sample(item.shape, item.dtype) + i for i, item in enumerate(floats)]
+    return torch.autograd.grad(floats, x, weights)[0]
