@@ -1,0 +1,89 @@
+cmake_minimum_required(VERSION 3.20...4.1)
+project(restride LANGUAGES CXX)
+
+option(RESTRIDE_PYTHON "Build the Python extension" ON)
+option(RESTRIDE_TESTS "Build the C++ tests" OFF)
+option(RESTRIDE_FUZZER "Build the libFuzzer target with the tests (needs Clang)" OFF)
+option(RESTRIDE_BENCHMARKS "Build the C++ microbenchmarks (needs Google Benchmark)" OFF)
+
+if(NOT CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang"
+   OR (CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 12))
+  message(FATAL_ERROR "restride needs the vector extensions of GCC 12 or later, or of Clang")
+endif()
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+# Link-time optimisation could move code built for one instruction set into another's path.
+set(CMAKE_INTERPROCEDURAL_OPTIMIZATION OFF)
+# A fused multiply-add rounds differently from NumPy's two operations.
+add_compile_options(-ffp-contract=off -Wall -Wextra)
+include_directories(csrc)
+
+find_package(Threads REQUIRED)
+
+# The engines, with no Python in them.
+add_library(restride_core STATIC
+  csrc/copy/conversion.cpp
+  csrc/copy/copy.cpp
+  csrc/copy/execute.cpp
+  csrc/copy/plan.cpp
+  csrc/copy/problem.cpp
+  csrc/copy/route.cpp
+  csrc/copy/shuffle.cpp
+  csrc/copy/stage.cpp
+  csrc/copy/tile.cpp
+  csrc/copy/transpose.cpp
+  csrc/fill/ramp.cpp
+  csrc/runtime/cpu.cpp
+  csrc/runtime/pool.cpp
+  csrc/runtime/tuning.cpp
+  csrc/select/predicate.cpp
+  csrc/select/selection.cpp
+  csrc/select/view.cpp)
+target_link_libraries(restride_core PUBLIC Threads::Threads)
+
+# The same kernels for each instruction set. csrc/runtime/cpu.cpp must check for every flag here.
+function(add_kernels isa)
+  string(TOUPPER ${isa} macro)
+  add_library(kernels_${isa} OBJECT csrc/kernels/table.cpp)
+  target_compile_definitions(kernels_${isa} PRIVATE RESTRIDE_ISA_${macro})
+  # Primitives that an instruction set lacks are declared and never used. GCC 12 also warns of the
+  # deliberately undefined vectors in its own intrinsics.
+  target_compile_options(kernels_${isa} PRIVATE ${ARGN} -fno-lto -fno-exceptions -Wno-psabi
+    -Wno-unused-function $<$<CXX_COMPILER_ID:GNU>:-Wno-uninitialized -Wno-maybe-uninitialized>)
+  target_sources(restride_core PRIVATE $<TARGET_OBJECTS:kernels_${isa}>)
+  set(RESTRIDE_ISAS ${RESTRIDE_ISAS} ${isa} PARENT_SCOPE)
+endfunction()
+
+# The compiler knows the target even when cross-compiling, as cibuildwheel does on macOS.
+include(CheckCXXSymbolExists)
+check_cxx_symbol_exists(__x86_64__ "" RESTRIDE_X86_64)
+check_cxx_symbol_exists(__aarch64__ "" RESTRIDE_AARCH64)
+if(RESTRIDE_X86_64)
+  set(avx2 -mavx2 -mfma -mf16c -mbmi -mbmi2 -mpopcnt)
+  add_kernels(avx512 ${avx2} -mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512vbmi -mavx512vbmi2)
+  add_kernels(avx2 ${avx2})
+elseif(RESTRIDE_AARCH64)
+  add_kernels(neon)
+endif()
+add_kernels(portable)
+
+if(RESTRIDE_PYTHON)
+  set(PYBIND11_FINDPYTHON ON)
+  find_package(pybind11 CONFIG REQUIRED)
+  pybind11_add_module(_core
+    csrc/bindings/copy.cpp csrc/bindings/module.cpp csrc/bindings/select.cpp)
+  target_link_libraries(_core PRIVATE restride_core)
+  install(TARGETS _core LIBRARY DESTINATION restride)
+endif()
+
+if(RESTRIDE_TESTS)
+  enable_testing()
+  add_subdirectory(tests/cpp)
+endif()
+if(RESTRIDE_BENCHMARKS)
+  add_subdirectory(benchmarks/cpp)
+endif()

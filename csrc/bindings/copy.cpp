@@ -1,0 +1,163 @@
+// Arrays and lists of arrays, as problems for the copy engine.
+#include "copy/copy.h"
+
+#include <optional>
+#include <vector>
+
+#include "bindings/bindings.h"
+#include "copy/conversion.h"
+
+namespace restride::bindings {
+namespace {
+
+struct Conversion {
+  std::optional<copy::Conversion> elements;  // none for a mere change of byte order
+  bool swap_source;
+  bool swap_target;
+};
+
+Conversion make_conversion(std::string_view name, std::string_view source, std::string_view target,
+                           bool swap_source, bool swap_target, const py::bytes& parameters, Index channels) {
+  Conversion conversion{std::nullopt, swap_source, swap_target};
+  const auto text = std::string_view(parameters);
+  const std::span bytes(reinterpret_cast<const Byte*>(text.data()), text.size());
+  if (name == "lookup") {
+    conversion.elements.emplace(bytes, channels);
+  } else if (name != "identity") {
+    constexpr Operation kOperations[] = {Operation::cast, Operation::normalize, Operation::quantize, Operation::quantize};
+    conversion.elements.emplace(kOperations[position_of(name, {"cast", "normalize", "nearest", "trunc"})],
+                                scalar_named(source), scalar_named(target), bytes, channels, name == "trunc");
+  }
+  return conversion;
+}
+
+py::array as_array(py::handle object) {
+  require(py::isinstance<py::array>(object), "expected an array");
+  return py::reinterpret_borrow<py::array>(object);
+}
+
+Byte* writeable_data(py::array& array) { return static_cast<Byte*>(array.mutable_data()); }
+
+// What happens to each element, and along which axis a conversion's channels lie, if any.
+struct Treatment {
+  const Conversion* conversion = nullptr;
+  Index channel_axis = -1;
+
+  // A problem without axes.
+  copy::Problem problem(Index source_width, Index target_width, std::span<const Index> shape) const {
+    copy::Problem problem(source_width, target_width);
+    if (conversion) {
+      problem.swap_source = conversion->swap_source;
+      problem.swap_target = conversion->swap_target;
+      if (conversion->elements) problem.conversion = &*conversion->elements;
+    }
+    const copy::Conversion* c = problem.conversion;
+    require(c ? source_width == c->source_width() && target_width == c->target_width() : source_width == target_width,
+            "item sizes do not fit");
+    require(!c || c->channels() == 1 || (channel_axis >= 0 && channel_axis < std::ssize(shape) && shape[channel_axis] == c->channels()),
+            "channels do not fit");
+    return problem;
+  }
+
+  bool is_channel(Index axis) const {
+    return axis == channel_axis && conversion->elements && conversion->elements->channels() > 1;
+  }
+};
+
+void copy_array(const py::array& source, py::array target, const Treatment& treatment) {
+  const auto shape = shape_of(target);
+  require(std::ranges::equal(shape_of(source), shape), "shapes differ");
+  copy::Problem problem = treatment.problem(source.itemsize(), target.itemsize(), shape);
+  for (Index i = 0; i < std::ssize(shape); ++i) {
+    problem.axes.add({shape[i], source.strides()[i], target.strides()[i], 0, treatment.is_channel(i)});
+  }
+  const copy::Operands operands = {data_of(source), writeable_data(target)};
+  without_gil(problem.traffic(), [&] { copy::run(problem, operands); });
+}
+
+// Copies between the slices of `whole` and the arrays of `list`, which are on the side `listed`.
+// Neighbours with the same strides make one problem.
+void copy_list(const py::list& list, py::array whole, copy::Side listed, const Treatment& treatment) {
+  const bool stacks = listed == copy::kSource;
+  const auto shape = shape_of(whole);
+  const py::tuple arrays(list);  // keeps them alive, whatever other threads do to the list
+  require(!shape.empty() && shape[0] == std::ssize(arrays), "lengths differ");
+  if (arrays.empty()) return;
+  const Index width = as_array(arrays[0]).itemsize();
+  std::vector<Index> offsets(arrays.size());
+  for (Index first = 0, end = 0; first < shape[0]; first = end) {
+    py::array leader = as_array(arrays[first]);
+    const auto goes_with_leader = [&](const py::array& array) {
+      for (Index i = 0; i < array.ndim(); ++i) {
+        if (array.shape()[i] > 1 && array.strides()[i] != leader.strides()[i]) return false;
+      }
+      return true;
+    };
+    for (; end < shape[0]; ++end) {
+      const py::array array = as_array(arrays[end]);
+      require(std::ranges::equal(shape_of(array), shape.subspan(1)) && array.itemsize() == width &&
+                  (stacks || array.writeable()), "an array of the list does not fit");
+      if (!goes_with_leader(array)) break;
+      offsets[end] = Index(std::uintptr_t(array.data()) - std::uintptr_t(leader.data()));
+    }
+
+    copy::Problem problem = stacks ? treatment.problem(width, whole.itemsize(), shape)
+                                   : treatment.problem(whole.itemsize(), width, shape);
+    for (Index i = 0; i < std::ssize(shape); ++i) {
+      copy::Axis axis = {i ? shape[i] : end - first, whole.strides()[i], whole.strides()[i], 0, treatment.is_channel(i)};
+      axis.*listed = i ? leader.strides()[i - 1] : copy::kListed;
+      problem.axes.add(axis);
+    }
+    const Index slice = first * whole.strides()[0];
+    copy::Operands operands = {stacks ? data_of(leader) : data_of(whole) + slice,
+                               stacks ? writeable_data(whole) + slice : writeable_data(leader), &offsets[first]};
+    if (treatment.is_channel(0)) operands.first_channel = first;
+    without_gil(problem.traffic(), [&] { copy::run(problem, operands); });
+  }
+}
+
+void copy_any(py::handle source, py::handle target, const Treatment& treatment) {
+  if (PyList_Check(source.ptr())) {
+    copy_list(py::reinterpret_borrow<py::list>(source), as_array(target), copy::kSource, treatment);
+  } else if (PyList_Check(target.ptr())) {
+    copy_list(py::reinterpret_borrow<py::list>(target), as_array(source), copy::kTarget, treatment);
+  } else {
+    copy_array(as_array(source), as_array(target), treatment);
+  }
+}
+
+void copy_padded(const py::array& source, py::array target, const py::array& pad) {
+  copy::Problem problem = Treatment().problem(source.itemsize(), target.itemsize(), {});
+  require(source.ndim() == target.ndim() && pad.nbytes() == target.itemsize(), "ranks or pad do not fit");
+  problem.pad = data_of(pad);
+  for (Index i = 0; i < target.ndim(); ++i) {
+    const Index padding = target.shape(i) - source.shape(i);
+    require(padding >= 0, "the source is larger than the target");
+    problem.axes.add({target.shape(i), source.strides(i), target.strides(i), padding, false});
+  }
+  const copy::Operands operands = {data_of(source), writeable_data(target)};
+  without_gil(problem.traffic(), [&] { copy::run(problem, operands); });
+}
+
+std::string explain(const py::array& source, const py::object& target) {
+  copy::Problem problem(source.itemsize());
+  Index packed = source.itemsize();
+  for (Index i = source.ndim(); i--; packed *= source.shape(i)) {
+    problem.axes.add(source.shape(i), source.strides(i), target.is_none() ? packed : as_array(target).strides(i));
+  }
+  return copy::explain(problem);
+}
+
+}  // namespace
+
+void bind_copy(py::module_& module) {
+  py::class_<Conversion>(module, "Conversion", py::is_final()).def(py::init(&make_conversion));
+  module.def("copy", [](py::handle source, py::handle target) { copy_any(source, target, {}); });
+  module.def("convert", [](py::handle source, py::handle target, const Conversion& conversion, Index axis) {
+    copy_any(source, target, {&conversion, axis});
+  });
+  module.def("copy_padded", copy_padded);
+  module.def("explain", explain);
+}
+
+}  // namespace restride::bindings

@@ -1,0 +1,59 @@
+// What a copy does to each element on its way: a formula, or a table.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "kernels/table.h"
+
+namespace restride::copy {
+
+Index width_of(Scalar scalar);
+
+class Conversion {
+ public:
+  // `parameters` has one row of `channels` values for each parameter of `operation`: doubles if the
+  // target is, else floats. Throws std::invalid_argument if the sizes or the types do not fit.
+  Conversion(Operation operation, Scalar source, Scalar target, std::span<const Byte> parameters,
+             Index channels, bool truncates = false);
+  // A lookup, with 256 entries for each channel.
+  Conversion(std::span<const Byte> entries, Index channels);
+
+  Index source_width() const { return source_width_; }
+  Index target_width() const { return target_width_; }
+  Index channels() const { return channels_; }
+  // Whether the channel may change from one element of a run to the next.
+  bool runs_along_channels() const { return !is_lookup_; }
+
+  // The conversion as one instruction set does it.
+  class Runner {
+   public:
+    Runner(const Conversion& conversion, const Table& table, bool along_channels);
+    void operator()(const Byte* source, Byte* target, Index count, Index channel) const;
+
+   private:
+    const Conversion& conversion_;
+    LookupKernel lookup_;
+    ConvertKernel convert_ = nullptr;
+    Arithmetic arithmetic_;
+  };
+
+ private:
+  template <class Real>
+  void store_rows(std::span<const Byte> parameters);
+  void try_reciprocals(const Table& table);
+  Arithmetic arithmetic(const std::vector<Byte>& rows) const;
+
+  bool is_lookup_ = false;
+  Operation operation_ = Operation::cast;
+  Scalar source_ = Scalar::u8;
+  Scalar target_ = Scalar::u8;
+  Index source_width_ = 1;
+  Index target_width_;
+  Index channels_;
+  Arithmetic arithmetic_ = {};
+  std::vector<Byte> rows_;        // parameters, or each channel's entries and planes
+  std::vector<Byte> fused_rows_;  // empty unless reciprocals give the same bits
+};
+
+}  // namespace restride::copy

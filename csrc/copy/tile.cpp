@@ -1,0 +1,87 @@
+#include "copy/tile.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "runtime/scratch.h"
+
+namespace restride::copy {
+namespace {
+
+// Bounds the scratch memory of a staged plan, whatever the goal's runs ask for.
+constexpr Index kMostTileBytes = 192 << 10;
+
+// The innermost axis of one side that the tile does not hold whole, and the run that ends with it.
+struct Edge {
+  int axis = -1;
+  Index run = 0;
+};
+
+Index most_of(const Axis& axis) {
+  return axis.listed() ? std::min(axis.extent, kMostListedPerTile) : axis.extent;
+}
+
+Edge find_edge(const Axes& whole, const Axes& tile, const Order& order, Index width) {
+  Index run = width;
+  for (const int axis : order) {
+    run *= tile[axis].extent;
+    if (tile[axis].extent < most_of(whole[axis])) return {axis, run};
+  }
+  return {};
+}
+
+// Evens out the tiles along a cut axis, so that they overlap little, in whole cache lines if it can.
+Index balance(const Axis& axis, Index tile) {
+  const Index even = divide_up(axis.extent, divide_up(axis.extent, tile));
+  Index granule = 1;
+  for (const Index stride : {axis.source, axis.target}) {
+    const Index per_line = kLineBytes / std::gcd(stride, kLineBytes);
+    if (std::abs(stride) < 4 * kLineBytes && tile % per_line == 0) granule = std::max(granule, per_line);
+  }
+  return round_up(even, granule);
+}
+
+}  // namespace
+
+Order memory_order(const Axes& axes, Side side) {
+  Order order(axes.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {}, [&](int i) { return std::pair(Word(std::abs(axes[i].*side)) - 1, i); });
+  return order;
+}
+
+Axes choose_tile(const Problem& problem, const TileGoal& goal) {
+  const Axes& whole = problem.axes;
+  Axes tile = whole;
+  for (Axis& axis : tile) {
+    if (!axis.padding) axis.extent = 1;
+  }
+  const Order source_order = memory_order(whole, kSource), target_order = memory_order(whole, kTarget);
+  Index bytes = tile.volume() * std::max(problem.source_width, problem.target_width);
+  for (;;) {
+    const Edge source = find_edge(whole, tile, source_order, problem.source_width);
+    const Edge target = find_edge(whole, tile, target_order, problem.target_width);
+    if (target.axis < 0) break;
+    // The side that is further from its goal grows. A broadcast gives the source nothing.
+    const bool source_grows = whole[source.axis].source != 0 &&
+                              source.run * goal.target_run < target.run * goal.source_run;
+    const Edge& edge = source_grows ? source : target;
+    const bool long_runs = edge.run >= (source_grows ? goal.source_run : goal.target_run);
+    if (long_runs && 3 * bytes > 2 * goal.bytes) break;
+
+    Index& extent = tile[edge.axis].extent;
+    const Index most = most_of(whole[edge.axis]);
+    // A small remainder is taken along rather than left for a tile of its own.
+    Index grown = 3 * extent >= most ? most : 2 * extent;
+    if (bytes / extent * grown > kMostTileBytes) grown = std::min(most, 2 * extent);
+    if (bytes / extent * grown > kMostTileBytes) break;
+    bytes = bytes / extent * grown;
+    extent = grown;
+  }
+  for (int i = 0; i < whole.size(); ++i) {
+    if (tile[i].extent < whole[i].extent) tile[i].extent = balance(whole[i], tile[i].extent);
+  }
+  return tile;
+}
+
+}  // namespace restride::copy

@@ -1,0 +1,131 @@
+// Conversion of a contiguous run: load as floats, apply a formula, store as the target type.
+#pragma once
+
+#include "kernels/scalars.h"
+
+namespace restride {
+namespace {
+
+constexpr int parameter_count(Operation operation) {
+  constexpr int kCounts[] = {0, 3, 5, 2};
+  return kCounts[int(operation)];
+}
+
+template <Operation Op, class V>
+RESTRIDE_INLINE V apply(V x, const V* p, const Arithmetic& arithmetic) {
+  if constexpr (Op == Operation::normalize) {
+    if (arithmetic.divides[0]) x /= p[0];
+    x -= p[1];
+    return arithmetic.divides[1] ? x / p[2] : x;
+  } else if constexpr (Op == Operation::normalize_fused) {
+    x = fused_multiply_add(x, p[0], x * p[3]) - p[1];
+    return fused_multiply_add(x, p[2], x * p[4]);
+  } else if constexpr (Op == Operation::quantize) {
+    return x * p[0] + p[1];
+  } else {
+    return x;
+  }
+}
+
+// Integers whose low 16 bits are `v`, saturated and rounded.
+RESTRIDE_INLINE Ints saturate(Floats v, const Arithmetic& arithmetic) {
+  const auto least = splat<Floats>(arithmetic.least), most = splat<Floats>(arithmetic.most);
+  v = Floats(Ints(v) & (v == v));
+  v = v > least ? v : least;
+  v = v < most ? v : most;
+  // The last place of this constant is 1, so the sum's low bits are v rounded to nearest even.
+  return arithmetic.truncates ? __builtin_convertvector(v, Ints) : Ints(v + 0x1.8p23f);
+}
+
+template <Operation Op, class Source, class Target>
+void convert(const Byte* source, Byte* target, Index count, const Arithmetic& given, Index channel) {
+  constexpr bool kDouble = std::is_same_v<Target, double>;
+  using Real = std::conditional_t<kDouble, double, float>;
+  using V = std::conditional_t<kDouble, Doubles, Floats>;
+  constexpr int kParameters = parameter_count(Op);
+  const Arithmetic arithmetic = given;
+  const auto* parameters = static_cast<const Real*>(arithmetic.parameters);
+
+  V p[kDouble ? 2 : 1][kParameters + 1];
+  const auto load_parameters = [&](auto load_one) RESTRIDE_LAMBDA {
+    RESTRIDE_UNROLL
+    for (int i = 0; i < kParameters; ++i) {
+      const Real* first = parameters + i * arithmetic.pitch + channel;
+      p[0][i] = load_one(first, 0);
+      if constexpr (kDouble) p[1][i] = load_one(first, kFloatLanes / 2);
+    }
+  };
+  const auto convert_at = [&](Index at) RESTRIDE_LAMBDA {
+    const Byte* from = source + at * sizeof(Source);
+    Byte* to = target + at * sizeof(Target);
+    if constexpr (kDouble) {
+      store(to, apply<Op>(load_doubles<Source, 0>(from), p[0], arithmetic));
+      store(to + sizeof(V), apply<Op>(load_doubles<Source, 1>(from), p[1], arithmetic));
+    } else if constexpr (Op == Operation::quantize) {
+      const Floats v = apply<Op>(load_floats<Source>(from), p[0], arithmetic);
+      store_narrowed<sizeof(Target)>(to, saturate(v, arithmetic));
+    } else {
+      store_floats<Target>(to, apply<Op>(load_floats<Source>(from), p[0], arithmetic));
+    }
+  };
+
+  if (kParameters == 0 || arithmetic.period == 0) {
+    load_parameters([](const Real* first, int) { return splat<V>(*first); });
+    for (Index at = 0; at < count - kFloatLanes; at += kFloatLanes) convert_at(at);
+    convert_at(count - kFloatLanes);
+  } else {
+    Index previous = 0;
+    cover(count, kFloatLanes, [&](Index at) RESTRIDE_LAMBDA {
+      channel += at - previous;
+      previous = at;
+      if (channel >= arithmetic.period) channel -= arithmetic.period;
+      load_parameters([](const Real* first, int lane) { return load<V>(first + lane); });
+      convert_at(at);
+    });
+  }
+}
+
+template <Operation Op, class Source>
+ConvertKernel find_for_target(Scalar target) {
+  if constexpr (Op == Operation::quantize) {
+    // The bounds carry the sign.
+    const bool narrow = target == Scalar::u8 || target == Scalar::i8;
+    return narrow ? convert<Op, Source, std::uint8_t> : convert<Op, Source, std::uint16_t>;
+  } else {
+    if (target == Scalar::f16) return convert<Op, Source, Float16>;
+    if (target == Scalar::bf16) return convert<Op, Source, BFloat16>;
+    if (target == Scalar::f32) return convert<Op, Source, float>;
+    if constexpr (Op != Operation::normalize_fused) {
+      if (target == Scalar::f64) return convert<Op, Source, double>;
+    }
+    return nullptr;
+  }
+}
+
+template <class Source>
+ConvertKernel find_for_source(Operation operation, Scalar target) {
+  if (operation == Operation::cast) return find_for_target<Operation::cast, Source>(target);
+  if (operation == Operation::normalize) return find_for_target<Operation::normalize, Source>(target);
+  if (operation == Operation::quantize) return find_for_target<Operation::quantize, Source>(target);
+  // Reciprocals stand in for divisions only once every possible input has been tried.
+  if constexpr (kNativeFused && sizeof(Source) == 1) {
+    return find_for_target<Operation::normalize_fused, Source>(target);
+  }
+  return nullptr;
+}
+
+ConvertKernel find_convert(Operation operation, Scalar source, Scalar target) {
+  if (source == Scalar::u8) return find_for_source<std::uint8_t>(operation, target);
+  if (source == Scalar::i8) return find_for_source<std::int8_t>(operation, target);
+  if (source == Scalar::u16) return find_for_source<std::uint16_t>(operation, target);
+  if (source == Scalar::i16) return find_for_source<std::int16_t>(operation, target);
+  if (source == Scalar::i32) return find_for_source<std::int32_t>(operation, target);
+  if (source == Scalar::f16) return find_for_source<Float16>(operation, target);
+  if (source == Scalar::bf16) return find_for_source<BFloat16>(operation, target);
+  if (source == Scalar::f32) return find_for_source<float>(operation, target);
+  if (source == Scalar::f64) return find_for_source<double>(operation, target);
+  return nullptr;
+}
+
+}  // namespace
+}  // namespace restride

@@ -1,0 +1,104 @@
+// Primitives for AVX2 with FMA, F16C and BMI2. portable.h says what each does.
+#pragma once
+
+#include "kernels/simd/x86.h"
+
+namespace restride {
+namespace {
+
+constexpr char kName[] = "avx2";
+constexpr int kVectorBytes = 32;
+constexpr int kWidestVectorLookup = 1;
+template <int Width>
+constexpr int kCompressLanes = Width == 8 ? 4 : 8;
+
+using Vector = Bytes<32>;
+using Floats = Pack<float, 8>;
+using Ints = Pack<std::int32_t, 8>;
+
+}  // namespace
+}  // namespace restride
+
+#include "kernels/simd/unmasked.h"
+
+namespace restride {
+namespace {
+
+RESTRIDE_INLINE void store_streaming(Byte* to, Vector v) {
+  _mm256_stream_si256(reinterpret_cast<__m256i*>(to), __m256i(v));
+}
+
+template <int Inputs>
+RESTRIDE_INLINE Vector shuffle_term(const Vector* inputs, Vector indices) {
+  return Vector(_mm256_shuffle_epi8(__m256i(inputs[0]), __m256i(indices)));
+}
+
+RESTRIDE_INLINE Vector lookup_bytes(const Byte* table, Vector keys) {
+  Vector found{};
+  RESTRIDE_UNROLL
+  for (int row = 0; row < 16; ++row, keys -= 16) {
+    const auto entries = Vector(_mm256_broadcastsi128_si256(load<__m128i>(table + 16 * row)));
+    // Saturation sets the top bit, which selects zero, in every key of another row.
+    found |= shuffle_term<1>(&entries, Vector(_mm256_adds_epu8(__m256i(keys), _mm256_set1_epi8(112))));
+  }
+  return found;
+}
+
+template <int Width, class V>
+RESTRIDE_INLINE Word greater_bits(V a, V b) {
+  const auto greater = Vector(a > b);
+  if constexpr (Width == 1) return std::uint32_t(_mm256_movemask_epi8(__m256i(greater)));
+  if constexpr (Width == 2) {
+    return _mm_movemask_epi8(_mm_packs_epi16(__m128i(low_half(greater)), __m128i(high_half(greater))));
+  }
+  if constexpr (Width == 4) return _mm256_movemask_ps(__m256(greater));
+  if constexpr (Width == 8) return _mm256_movemask_pd(__m256d(greater));
+}
+
+template <int Width, class V>
+RESTRIDE_INLINE V compress_lanes(V values, Word bits) {
+  if constexpr (Width == 1) {
+    const auto order = load<long long>(kCompressShuffles<Byte, 8, 1>.rows[bits]);
+    return V(_mm_cvtsi128_si64(
+        _mm_shuffle_epi8(_mm_cvtsi64_si128((long long)values), _mm_cvtsi64_si128(order))));
+  } else if constexpr (Width == 2) {
+    return V(_mm_shuffle_epi8(__m128i(values), load<__m128i>(kCompressShuffles<Byte, 8, 2>.rows[bits])));
+  } else {
+    const auto* order = kCompressShuffles<std::int32_t, 32 / Width, Width / 4>.rows[bits];
+    return V(_mm256_permutevar8x32_epi32(__m256i(values), load<__m256i>(order)));
+  }
+}
+
+template <class T>
+RESTRIDE_INLINE Ints load_widened(const void* from) {
+  if constexpr (sizeof(T) == 1) {
+    const auto v = _mm_cvtsi64_si128(load<long long>(from));
+    return Ints(std::is_signed_v<T> ? _mm256_cvtepi8_epi32(v) : _mm256_cvtepu8_epi32(v));
+  } else {
+    const auto v = load<__m128i>(from);
+    return Ints(std::is_signed_v<T> ? _mm256_cvtepi16_epi32(v) : _mm256_cvtepu16_epi32(v));
+  }
+}
+template <int Width>
+RESTRIDE_INLINE void store_narrowed(Byte* to, Ints v) {
+  if constexpr (Width == 1) {
+    const auto lanes = Vector(_mm256_shuffle_epi8(__m256i(v), _mm256_set1_epi32(0x0c080400)));
+    _mm_storel_epi64(reinterpret_cast<__m128i*>(to),
+                     _mm_unpacklo_epi32(__m128i(low_half(lanes)), __m128i(high_half(lanes))));
+  } else {
+    const auto lanes = _mm256_shuffle_epi8(__m256i(v), _mm256_set1_epi64x(0x0d0c090805040100));
+    store(to, low_half(Vector(_mm256_permute4x64_epi64(lanes, 0x08))));
+  }
+}
+
+RESTRIDE_INLINE Floats load_halves(const Byte* from) { return _mm256_cvtph_ps(load<__m128i>(from)); }
+RESTRIDE_INLINE void store_halves(Byte* to, Floats v) {
+  store(to, _mm256_cvtps_ph(v, _MM_FROUND_TO_NEAREST_INT));
+}
+RESTRIDE_INLINE bool any_nan(Floats v) { return _mm256_movemask_ps(__m256(v != v)); }
+RESTRIDE_INLINE Floats fused_multiply_add(Floats a, Floats b, Floats c) {
+  return _mm256_fmadd_ps(a, b, c);
+}
+
+}  // namespace
+}  // namespace restride

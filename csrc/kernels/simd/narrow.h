@@ -1,0 +1,35 @@
+// What the two instruction sets with 16-byte vectors share.
+#pragma once
+
+#include "kernels/simd/vector.h"
+
+namespace restride {
+namespace {
+
+constexpr int kVectorBytes = 16;
+constexpr bool kNativeStreams = false;
+
+using Vector = Bytes<16>;
+using Floats = Pack<float, 4>;
+using Ints = Pack<std::int32_t, 4>;
+
+// A store to an aligned address that bypasses the cache, and what makes such stores visible.
+RESTRIDE_INLINE void store_streaming(Byte* to, Vector v) { store(to, v); }
+void fence() {}
+
+// One vector's worth of 8- or 16-bit integers, to and from 32 bits.
+template <class T>
+RESTRIDE_INLINE Ints load_widened(const void* from) {
+  using Middle = std::conditional_t<sizeof(T) == 1, std::int16_t, T>;
+  return __builtin_convertvector(__builtin_convertvector(load<Pack<T, 4>>(from), Pack<Middle, 4>), Ints);
+}
+template <int Width>
+RESTRIDE_INLINE void store_narrowed(Byte* to, Ints v) {
+  store(to, __builtin_convertvector(__builtin_convertvector(v, Pack<std::uint16_t, 4>),
+                                    Pack<Unsigned<Width>, 4>));
+}
+
+}  // namespace
+}  // namespace restride
+
+#include "kernels/simd/unmasked.h"

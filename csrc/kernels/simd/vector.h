@@ -1,0 +1,97 @@
+// Vector types, and what the compiler's vector extensions do well on every instruction set.
+//
+// Like all of kernels/, this has internal linkage and calls no function of the standard library
+// that could be emitted out of line: see table.h.
+#pragma once
+
+#include <type_traits>
+#include <utility>
+
+#include "kernels/table.h"
+
+#define RESTRIDE_INLINE __attribute__((always_inline)) inline
+#define RESTRIDE_LAMBDA __attribute__((always_inline))
+#define RESTRIDE_UNROLL _Pragma("GCC unroll 16")
+
+namespace restride {
+namespace {
+
+template <class T, int Count>
+struct VectorOf {
+  typedef T Type __attribute__((vector_size(Count * sizeof(T))));
+};
+template <class T, int Count>
+using Pack = typename VectorOf<T, Count>::Type;
+template <int Size>
+using Bytes = Pack<Byte, Size>;
+using Lane = Bytes<kLaneBytes>;
+
+template <int Width>
+using Unsigned = std::conditional_t<
+    Width == 1, std::uint8_t,
+    std::conditional_t<Width == 2, std::uint16_t,
+                       std::conditional_t<Width == 4, std::uint32_t, std::uint64_t>>>;
+template <int Width>
+using Signed = std::make_signed_t<Unsigned<Width>>;
+
+template <int Value>
+struct Constant {
+  static constexpr int value = Value;
+};
+
+template <class T>
+constexpr T lesser(T a, T b) {
+  return a < b ? a : b;
+}
+
+template <class T>
+RESTRIDE_INLINE T load(const void* from) {
+  T value;
+  __builtin_memcpy(&value, from, sizeof value);
+  return value;
+}
+
+template <class T>
+RESTRIDE_INLINE void store(void* to, T value) {
+  __builtin_memcpy(to, &value, sizeof value);
+}
+
+// Subtracting zero keeps the sign of a zero, which adding it would not.
+template <class V, class T>
+RESTRIDE_INLINE V splat(T value) {
+  return value - V{};
+}
+
+template <class T, int Count>
+RESTRIDE_INLINE Pack<T, Count> iota() {
+  return []<int... I>(std::integer_sequence<int, I...>) {
+    return Pack<T, Count>{T(I)...};
+  }(std::make_integer_sequence<int, Count>());
+}
+
+// Bytes from `address` up to the next multiple of `alignment`, a power of two.
+RESTRIDE_INLINE Index to_alignment(const void* address, Index alignment) {
+  return Index(-reinterpret_cast<std::uintptr_t>(address) & (alignment - 1));
+}
+
+// Calls `body` at 0, `step`, 2 * `step`... and last at `count` - `step`, which is not negative.
+template <class Body>
+RESTRIDE_INLINE void cover(Index count, Index step, Body body) {
+  const Index last = count - step;
+  for (Index at = 0;; at = lesser(at + step, last)) {
+    body(at);
+    if (at == last) return;
+  }
+}
+
+// Calls `body` with the Constant for `width`: 1, 2, 4 or 8.
+template <class Body>
+RESTRIDE_INLINE auto with_width(Index width, Body body) {
+  if (width == 1) return body(Constant<1>());
+  if (width == 2) return body(Constant<2>());
+  if (width == 4) return body(Constant<4>());
+  return body(Constant<8>());
+}
+
+}  // namespace
+}  // namespace restride

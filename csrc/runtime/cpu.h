@@ -1,0 +1,22 @@
+// What the processor runs, and which of its kernel tables is in use.
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "kernels/table.h"
+
+namespace restride {
+
+// The tables that this processor and its operating system run, best first.
+std::vector<const Table*> available_tables();
+
+// The table in use: the best one, until `use_table` names another. A call reads it once.
+const Table& active_table();
+// Throws std::invalid_argument unless `name` is available.
+void use_table(std::string_view name);
+
+// The size of the largest data cache of one core, or 0 where the processor does not say.
+Index last_level_cache_bytes();
+
+}  // namespace restride
