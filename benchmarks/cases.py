@@ -95,7 +95,7 @@ def copy(
         return move
 
     words = [f"copy {shape} {dtype}"]
-    if parts:
+    if any(part != slice(None) for part in parts):
         words.append(f"[{', '.join(map(_index_text, parts))}]")
     if broadcast:
         words.append(f"broadcast as {broadcast}")

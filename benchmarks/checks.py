@@ -41,7 +41,8 @@ def _same_bytes(array: Array, wanted: Array) -> bool:
     if array.dtype != wanted.dtype:
         return False
     word = np.uint8 if array.nbytes % 8 else np.uint64
-    return np.array_equal(array.reshape(-1).view(word), wanted.reshape(-1).view(word))
+    first, second = (x.reshape(-1).view(np.uint8).view(word) for x in (array, wanted))
+    return np.array_equal(first, second)
 
 
 def _close(array: Array, wanted: Array, problem: Problem) -> bool:

@@ -1,5 +1,6 @@
 """Check and time every contender on a case."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import partial
@@ -47,16 +48,18 @@ def measure(case: Case, settings: Settings, suite: str = "") -> Row:
             targets: dict[str, Array | None] = {COPY: None}
             if OURS_OUT in own:
                 targets[COPY_OUT] = source.copy()
-            for name, target in targets.items():
-                forms = [partial(copier, source, target) for copier in copiers]
-                own[name] = _fastest(
-                    timing.warmed_up(form, settings.rounds, source.nbytes) for form in forms
-                )
-            between = machine.wait_for_idle_workers if threads > 1 else lambda: None
-            timing.run_rounds([*own.values(), *peers.values()], between)
+            # Threads wake too erratically to choose between the copiers before the rounds.
+            copies = [
+                (name, timing.warmed_up(partial(copier, source, to), settings.rounds, len(source)))
+                for name, to in targets.items()
+                for copier in copiers
+            ]
+            everyone = [*own.values(), *(copy for _, copy in copies), *peers.values()]
+            timing.run_rounds(everyone, machine.wait_for_idle_workers if threads > 1 else None)
     finally:
         _core.set_isa(isa)
-    row.times = {name: contender.microseconds for name, contender in own.items()}
+    for name, contender in (*own.items(), *copies):
+        row.times[name] = min(contender.microseconds, row.times.get(name, math.inf))
     row.peers = {name: contender.microseconds for name, contender in peers.items()}
     return row
 

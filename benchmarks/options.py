@@ -6,7 +6,7 @@ from pathlib import Path
 import restride as rs
 from restride import _core
 
-from . import machine
+from . import machine, tables
 
 
 def parser(module: str, description: str | None) -> argparse.ArgumentParser:
@@ -32,7 +32,7 @@ def apply(options: argparse.Namespace) -> None:
     machine.use_threads(options.threads)
     if options.isa:
         _core.set_isa(options.isa)
-    print(f"restride {rs.__version__}, {rs.isa()}, {options.threads} thread(s)\n", flush=True)
+    print(f"restride {rs.__version__}, {rs.isa()}, {tables.threads(options.threads)}\n", flush=True)
 
 
 def positive(text: str) -> int:

@@ -60,6 +60,10 @@ def speedup(rows: Iterable[Row], name: str = OURS, peer: str | None = None) -> S
     return _summarise(rows, lambda row: row.speedup(name, peer), worst_is_high=False)
 
 
+def own_time(rows: Iterable[Row]) -> Summary | None:
+    return _summarise(rows, lambda row: row.time(OURS), worst_is_high=True)
+
+
 def _summarise(
     rows: Iterable[Row], ratio: Callable[[Row], float | None], worst_is_high: bool
 ) -> Summary | None:

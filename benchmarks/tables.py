@@ -18,6 +18,10 @@ def ratio_text(ratio: float | None) -> str:
     return "" if ratio is None else f"{ratio:.{2 if ratio < 10 else 1}f}x"
 
 
+def threads(count: int) -> str:
+    return "1 thread" if count == 1 else f"{count} threads"
+
+
 def summary_text(summary: Summary | None) -> str:
     return f"{ratio_text(summary.mean)}, worst {ratio_text(summary.worst)}" if summary else ""
 

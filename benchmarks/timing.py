@@ -40,7 +40,7 @@ def warmed_up(form: Form, rounds: int, result_bytes: int) -> Contender:
     return Contender(form, min(times), rounds, reuses_memory)
 
 
-def run_rounds(contenders: Iterable[Contender], between: Callable[[], None]) -> None:
+def run_rounds(contenders: Iterable[Contender], between: Callable[[], None] | None = None) -> None:
     """Add samples to each contender, in as many rounds as it asks for."""
     listed = list(contenders)
     gc.disable()  # a collection would walk the objects of every imported library
@@ -48,7 +48,8 @@ def run_rounds(contenders: Iterable[Contender], between: Callable[[], None]) -> 
         for number in range(max(contender.rounds for contender in listed)):
             for contender in listed:
                 if number < contender.rounds:
-                    between()
+                    if between:
+                        between()
                     _take_turn(contender)
     finally:
         gc.enable()
