@@ -1,0 +1,131 @@
+// Each kernel family on each instruction set, on one thread and without Python or allocation.
+// A name is family/case/instruction set/bytes; compare a rate with memcpy's at the same size.
+#include <benchmark/benchmark.h>
+
+#include <algorithm>
+#include <cstring>
+#include <functional>
+#include <random>
+#include <string>
+#include <vector>
+
+#include "copy/conversion.h"
+#include "copy/copy.h"
+#include "fill/ramp.h"
+#include "runtime/cpu.h"
+#include "select/predicate.h"
+#include "select/selection.h"
+
+namespace restride {
+namespace {
+
+// In the first-level cache, the second, the third, and memory.
+constexpr Index kSizes[] = {16 << 10, 256 << 10, 6 << 20, 96 << 20};
+
+// Works on about `bytes` of each buffer, and returns the bytes read plus the bytes written.
+using Case = std::function<Index(const Byte* source, Byte* target, Index bytes)>;
+
+void add(const std::string& name, const Case& run, const Table* table) {
+  auto* registered = benchmark::RegisterBenchmark(name.c_str(), [=](benchmark::State& state) {
+    if (table) use_table(table->name);
+    std::vector<Byte> source(state.range(0)), target(state.range(0));
+    std::ranges::generate(source, std::independent_bits_engine<std::mt19937, 8, unsigned>());
+    Index traffic = 0;
+    for (auto _ : state) {
+      traffic += run(source.data(), target.data(), state.range(0));
+      benchmark::ClobberMemory();
+    }
+    state.SetBytesProcessed(traffic);
+  });
+  for (const Index size : kSizes) registered->Arg(size);
+}
+
+// Repeats `inner` as often as fits, at the given steps.
+Case strided(Index width, std::vector<copy::Axis> inner, Index source_step, Index target_step) {
+  return [=](const Byte* source, Byte* target, Index bytes) {
+    copy::Problem problem(width);
+    for (const copy::Axis& axis : inner) {
+      problem.axes.add(axis);
+      if (axis.source < 0) source -= (axis.extent - 1) * axis.source;
+    }
+    problem.axes.add(bytes / std::max(source_step, target_step), source_step, target_step);
+    const Index traffic = problem.traffic();
+    copy::run(problem, {source, target});
+    return traffic;
+  };
+}
+
+// Between `planes` planes and one array that interleaves them.
+Case planar(Index width, Index planes, bool interleaves, const copy::Conversion* conversion = nullptr) {
+  return [=](const Byte* source, Byte* target, Index bytes) {
+    const Index to = conversion ? conversion->target_width() : width;
+    const Index length = bytes / planes / std::max(width, to);
+    copy::Problem problem(width, to);
+    problem.conversion = conversion;
+    problem.axes.add(planes, interleaves ? length * width : width, interleaves ? to : length * to);
+    problem.axes.add(length, interleaves ? width : planes * width, interleaves ? planes * to : to);
+    const Index traffic = problem.traffic();
+    copy::run(problem, {source, target});
+    return traffic;
+  };
+}
+
+// Keeps about `share` of 4-byte items, by a mask of bytes, with 4-byte indices.
+Case selection(double share) {
+  const Range range = select::range_for(Scalar::u8, select::Relation::lt, 256 * share, 0, 0);
+  return [=](const Byte* source, Byte* target, Index bytes) {
+    const Index count = bytes / 8, one = 1, four = 4;
+    const select::Selection kept({source + 4 * count, 1, {&count, 1}, {&one, 1}}, range, false);
+    const select::View data = {source, 4, {&count, 1}, {&four, 1}};
+    kept.take(&data, 0, 1, target, target + 4 * count, 4);
+    return 5 * count + 8 * kept.kept();
+  };
+}
+
+Index ramp(const Byte*, Byte* target, Index bytes) {
+  fill::write_ramp({Scalar::f32, 1, 0.1, -3}, 0, bytes / 4, target);
+  return bytes;
+}
+
+Index plain_copy(const Byte* source, Byte* target, Index bytes) {
+  std::memcpy(target, source, bytes);
+  return 2 * bytes;
+}
+
+void add_all() {
+  static constexpr float kParameters[] = {255, 0.485f, 0.229f};
+  static const copy::Conversion normalize(Operation::normalize, Scalar::u8, Scalar::f32,
+                                          {reinterpret_cast<const Byte*>(kParameters), sizeof kParameters}, 1);
+  static const copy::Conversion to_half(Operation::cast, Scalar::f32, Scalar::f16, {}, 1);
+  static const copy::Conversion lookup(std::vector<Byte>(256 * 4, 1), 1);
+  const std::pair<std::string, Case> cases[] = {
+      {"move/runs of 200", strided(200, {}, 256, 200)},
+      {"move/column", strided(8, {}, 72, 8)},
+      {"shuffle/interleave 3 u8", planar(1, 3, true)},
+      {"shuffle/deinterleave 4 f32", planar(4, 4, false)},
+      {"shuffle/interleave 12 u8", planar(1, 12, true)},
+      {"shuffle/flip BGR", strided(1, {{3, -1, 1, 0, false}}, 3, 3)},
+      {"transpose/100 u8", planar(1, 100, true)},
+      {"transpose/100 f32", planar(4, 100, false)},
+      {"transpose/100 3-byte", planar(3, 100, false)},
+      {"convert/normalize HWC to CHW", planar(1, 3, false, &normalize)},
+      {"convert/f32 to f16", planar(4, 1, false, &to_half)},
+      {"convert/lookup f32", planar(1, 1, false, &lookup)},
+      {"select/1%", selection(0.01)},
+      {"select/50%", selection(0.5)},
+      {"fill/ramp f32", ramp},
+  };
+  add("memcpy", plain_copy, nullptr);
+  for (const auto& [name, run] : cases) {
+    for (const Table* table : available_tables()) add(name + "/" + table->name, run, table);
+  }
+}
+
+}  // namespace
+}  // namespace restride
+
+int main(int argc, char** argv) {
+  restride::add_all();
+  benchmark::Initialize(&argc, argv);
+  benchmark::RunSpecifiedBenchmarks();
+}

@@ -1,0 +1,34 @@
+// One copy through the engine, checked against a naive loop. The tests and the fuzzer share it.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "copy/problem.h"
+#include "guarded.h"
+
+namespace restride::test {
+
+struct CopyCase {
+  copy::Axes axes;
+  Index width = 1;
+  bool swap = false;
+  // Unless 0, the source holds uint8 or int16 by its width, and the target a float for each: the
+  // value less a mean that depends on its index along the channel axis.
+  Index channels = 0;
+  int listed_axis = -1;  // has real strides here, and is listed for the engine
+  copy::Side listed_side = copy::kSource;
+  Placement source = {};
+  Placement target = {};
+
+  Index target_width() const { return channels ? sizeof(float) : width; }
+};
+
+// Returns a number below its argument.
+using Draw = std::function<Index(Index)>;
+CopyCase draw_case(const Draw& draw);
+
+// An empty string if the engine agrees with the naive loop, and otherwise the case in words.
+std::string check(const CopyCase& test);
+
+}  // namespace restride::test
