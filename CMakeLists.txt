@@ -7,8 +7,9 @@ option(RESTRIDE_FUZZER "Build the libFuzzer target with the tests (needs Clang)"
 option(RESTRIDE_BENCHMARKS "Build the C++ microbenchmarks (needs Google Benchmark)" OFF)
 
 if(NOT CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang"
-   OR (CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 12))
-  message(FATAL_ERROR "restride needs the vector extensions of GCC 12 or later, or of Clang")
+   OR (CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 12)
+   OR (CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16))
+  message(FATAL_ERROR "restride needs GCC 12 or Clang 16, or later; set CXX to choose a compiler")
 endif()
 
 set(CMAKE_CXX_STANDARD 20)
@@ -37,6 +38,7 @@ add_library(restride_core STATIC
   csrc/copy/tile.cpp
   csrc/copy/transpose.cpp
   csrc/fill/ramp.cpp
+  csrc/runtime/cache.cpp
   csrc/runtime/cpu.cpp
   csrc/runtime/pool.cpp
   csrc/runtime/tuning.cpp
@@ -75,7 +77,7 @@ if(RESTRIDE_PYTHON)
   set(PYBIND11_FINDPYTHON ON)
   find_package(pybind11 CONFIG REQUIRED)
   pybind11_add_module(_core
-    csrc/bindings/copy.cpp csrc/bindings/module.cpp csrc/bindings/select.cpp)
+    csrc/bindings/copy.cpp csrc/bindings/lists.cpp csrc/bindings/module.cpp csrc/bindings/select.cpp)
   target_link_libraries(_core PRIVATE restride_core)
   install(TARGETS _core LIBRARY DESTINATION restride)
 endif()

@@ -202,6 +202,7 @@ def test_items_of_no_size_keep_their_dtype(engine, dtype):
     assert_same(rs.transpose(x), x.T)
     assert_same(rs.unstack(x)[0], x[0])
     assert_same(rs.stack([x[0], x[1], x[2]]), x)
+    assert_same(rs.masked_select(x, [True, False, True]), x[:2])
 
 
 def test_spellings_of_axes():

@@ -56,7 +56,8 @@ Case strided(Index width, std::vector<copy::Axis> inner, Index source_step, Inde
 }
 
 // Between `planes` planes and one array that interleaves them.
-Case planar(Index width, Index planes, bool interleaves, const copy::Conversion* conversion = nullptr) {
+Case planar(Index width, Index planes, bool interleaves,
+            const copy::Conversion* conversion = nullptr) {
   return [=](const Byte* source, Byte* target, Index bytes) {
     const Index to = conversion ? conversion->target_width() : width;
     const Index length = bytes / planes / std::max(width, to);
@@ -94,8 +95,9 @@ Index plain_copy(const Byte* source, Byte* target, Index bytes) {
 
 void add_all() {
   static constexpr float kParameters[] = {255, 0.485f, 0.229f};
-  static const copy::Conversion normalize(Operation::normalize, Scalar::u8, Scalar::f32,
-                                          {reinterpret_cast<const Byte*>(kParameters), sizeof kParameters}, 1);
+  static const copy::Conversion normalize(
+      Operation::normalize, Scalar::u8, Scalar::f32,
+      {reinterpret_cast<const Byte*>(kParameters), sizeof kParameters}, 1);
   static const copy::Conversion to_half(Operation::cast, Scalar::f32, Scalar::f16, {}, 1);
   static const copy::Conversion lookup(std::vector<Byte>(256 * 4, 1), 1);
   const std::pair<std::string, Case> cases[] = {

@@ -20,15 +20,42 @@ namespace restride::bindings {
 namespace py = pybind11;
 
 void bind_copy(py::module_& module);
+void bind_lists(py::module_& module);
 void bind_select(py::module_& module);
 
-inline std::span<const Index> shape_of(const py::array& array) { return {array.shape(), std::size_t(array.ndim())}; }
-inline std::span<const Index> strides_of(const py::array& array) { return {array.strides(), std::size_t(array.ndim())}; }
-inline const Byte* data_of(const py::array& array) { return static_cast<const Byte*>(array.data()); }
+inline std::span<const Index> shape_of(const py::array& array) {
+  return {array.shape(), std::size_t(array.ndim())};
+}
+inline std::span<const Index> strides_of(const py::array& array) {
+  return {array.strides(), std::size_t(array.ndim())};
+}
+inline const Byte* data_of(const py::array& array) {
+  return static_cast<const Byte*>(array.data());
+}
 
 // The Python layer checks arguments and words the errors. These guard memory against a fault there.
 inline void require(bool condition, const char* what) {
   if (!condition) throw py::value_error(what);
+}
+
+inline py::array as_array(py::handle object) {
+  require(py::isinstance<py::array>(object), "expected an array");
+  return py::reinterpret_borrow<py::array>(object);
+}
+
+// py::array's own constructors allocate vectors, which a small call cannot afford.
+inline py::array allocate(py::dtype dtype, std::span<const Index> shape) {
+  const auto& numpy = py::detail::npy_api::get();
+  if (dtype.itemsize() == 0) {  // the C API would widen an empty string to one character
+    py::list extents;
+    for (const Index extent : shape) extents.append(extent);
+    return py::handle(reinterpret_cast<PyObject*>(numpy.PyArray_Type_))(extents, dtype);
+  }
+  PyObject* array =
+      numpy.PyArray_NewFromDescr_(numpy.PyArray_Type_, dtype.release().ptr(), int(shape.size()),
+                                  shape.data(), nullptr, nullptr, 0, nullptr);
+  if (!array) throw py::error_already_set();
+  return py::reinterpret_steal<py::array>(array);
 }
 
 inline int position_of(std::string_view name, std::initializer_list<std::string_view> names) {

@@ -17,23 +17,21 @@ struct Conversion {
 };
 
 Conversion make_conversion(std::string_view name, std::string_view source, std::string_view target,
-                           bool swap_source, bool swap_target, const py::bytes& parameters, Index channels) {
+                           bool swap_source, bool swap_target, const py::bytes& parameters,
+                           Index channels) {
   Conversion conversion{std::nullopt, swap_source, swap_target};
   const auto text = std::string_view(parameters);
   const std::span bytes(reinterpret_cast<const Byte*>(text.data()), text.size());
   if (name == "lookup") {
     conversion.elements.emplace(bytes, channels);
   } else if (name != "identity") {
-    constexpr Operation kOperations[] = {Operation::cast, Operation::normalize, Operation::quantize, Operation::quantize};
-    conversion.elements.emplace(kOperations[position_of(name, {"cast", "normalize", "nearest", "trunc"})],
-                                scalar_named(source), scalar_named(target), bytes, channels, name == "trunc");
+    constexpr Operation kOperations[] = {Operation::cast, Operation::normalize, Operation::quantize,
+                                         Operation::quantize};
+    conversion.elements.emplace(
+        kOperations[position_of(name, {"cast", "normalize", "nearest", "trunc"})],
+        scalar_named(source), scalar_named(target), bytes, channels, name == "trunc");
   }
   return conversion;
-}
-
-py::array as_array(py::handle object) {
-  require(py::isinstance<py::array>(object), "expected an array");
-  return py::reinterpret_borrow<py::array>(object);
 }
 
 Byte* writeable_data(py::array& array) { return static_cast<Byte*>(array.mutable_data()); }
@@ -44,7 +42,8 @@ struct Treatment {
   Index channel_axis = -1;
 
   // A problem without axes.
-  copy::Problem problem(Index source_width, Index target_width, std::span<const Index> shape) const {
+  copy::Problem problem(Index source_width, Index target_width,
+                        std::span<const Index> shape) const {
     copy::Problem problem(source_width, target_width);
     if (conversion) {
       problem.swap_source = conversion->swap_source;
@@ -52,9 +51,12 @@ struct Treatment {
       if (conversion->elements) problem.conversion = &*conversion->elements;
     }
     const copy::Conversion* c = problem.conversion;
-    require(c ? source_width == c->source_width() && target_width == c->target_width() : source_width == target_width,
+    require(c ? source_width == c->source_width() && target_width == c->target_width()
+              : source_width == target_width,
             "item sizes do not fit");
-    require(!c || c->channels() == 1 || (channel_axis >= 0 && channel_axis < std::ssize(shape) && shape[channel_axis] == c->channels()),
+    require(!c || c->channels() == 1 ||
+                (channel_axis >= 0 && channel_axis < std::ssize(shape) &&
+                 shape[channel_axis] == c->channels()),
             "channels do not fit");
     return problem;
   }
@@ -69,7 +71,8 @@ void copy_array(const py::array& source, py::array target, const Treatment& trea
   require(std::ranges::equal(shape_of(source), shape), "shapes differ");
   copy::Problem problem = treatment.problem(source.itemsize(), target.itemsize(), shape);
   for (Index i = 0; i < std::ssize(shape); ++i) {
-    problem.axes.add({shape[i], source.strides()[i], target.strides()[i], 0, treatment.is_channel(i)});
+    problem.axes.add(
+        {shape[i], source.strides()[i], target.strides()[i], 0, treatment.is_channel(i)});
   }
   const copy::Operands operands = {data_of(source), writeable_data(target)};
   without_gil(problem.traffic(), [&] { copy::run(problem, operands); });
@@ -77,7 +80,8 @@ void copy_array(const py::array& source, py::array target, const Treatment& trea
 
 // Copies between the slices of `whole` and the arrays of `list`, which are on the side `listed`.
 // Neighbours with the same strides make one problem.
-void copy_list(const py::list& list, py::array whole, copy::Side listed, const Treatment& treatment) {
+void copy_list(const py::list& list, py::array whole, copy::Side listed,
+               const Treatment& treatment) {
   const bool stacks = listed == copy::kSource;
   const auto shape = shape_of(whole);
   const py::tuple arrays(list);  // keeps them alive, whatever other threads do to the list
@@ -96,7 +100,8 @@ void copy_list(const py::list& list, py::array whole, copy::Side listed, const T
     for (; end < shape[0]; ++end) {
       const py::array array = as_array(arrays[end]);
       require(std::ranges::equal(shape_of(array), shape.subspan(1)) && array.itemsize() == width &&
-                  (stacks || array.writeable()), "an array of the list does not fit");
+                  (stacks || array.writeable()),
+              "an array of the list does not fit");
       if (!goes_with_leader(array)) break;
       offsets[end] = Index(std::uintptr_t(array.data()) - std::uintptr_t(leader.data()));
     }
@@ -104,13 +109,15 @@ void copy_list(const py::list& list, py::array whole, copy::Side listed, const T
     copy::Problem problem = stacks ? treatment.problem(width, whole.itemsize(), shape)
                                    : treatment.problem(whole.itemsize(), width, shape);
     for (Index i = 0; i < std::ssize(shape); ++i) {
-      copy::Axis axis = {i ? shape[i] : end - first, whole.strides()[i], whole.strides()[i], 0, treatment.is_channel(i)};
+      copy::Axis axis = {i ? shape[i] : end - first, whole.strides()[i], whole.strides()[i], 0,
+                         treatment.is_channel(i)};
       axis.*listed = i ? leader.strides()[i - 1] : copy::kListed;
       problem.axes.add(axis);
     }
     const Index slice = first * whole.strides()[0];
     copy::Operands operands = {stacks ? data_of(leader) : data_of(whole) + slice,
-                               stacks ? writeable_data(whole) + slice : writeable_data(leader), &offsets[first]};
+                               stacks ? writeable_data(whole) + slice : writeable_data(leader),
+                               &offsets[first]};
     if (treatment.is_channel(0)) operands.first_channel = first;
     without_gil(problem.traffic(), [&] { copy::run(problem, operands); });
   }
@@ -128,7 +135,8 @@ void copy_any(py::handle source, py::handle target, const Treatment& treatment) 
 
 void copy_padded(const py::array& source, py::array target, const py::array& pad) {
   copy::Problem problem = Treatment().problem(source.itemsize(), target.itemsize(), {});
-  require(source.ndim() == target.ndim() && pad.nbytes() == target.itemsize(), "ranks or pad do not fit");
+  require(source.ndim() == target.ndim() && pad.nbytes() == target.itemsize(),
+          "ranks or pad do not fit");
   problem.pad = data_of(pad);
   for (Index i = 0; i < target.ndim(); ++i) {
     const Index padding = target.shape(i) - source.shape(i);
@@ -143,7 +151,8 @@ std::string explain(const py::array& source, const py::object& target) {
   copy::Problem problem(source.itemsize());
   Index packed = source.itemsize();
   for (Index i = source.ndim(); i--; packed *= source.shape(i)) {
-    problem.axes.add(source.shape(i), source.strides(i), target.is_none() ? packed : as_array(target).strides(i));
+    problem.axes.add(source.shape(i), source.strides(i),
+                     target.is_none() ? packed : as_array(target).strides(i));
   }
   return copy::explain(problem);
 }
@@ -153,9 +162,8 @@ std::string explain(const py::array& source, const py::object& target) {
 void bind_copy(py::module_& module) {
   py::class_<Conversion>(module, "Conversion", py::is_final()).def(py::init(&make_conversion));
   module.def("copy", [](py::handle source, py::handle target) { copy_any(source, target, {}); });
-  module.def("convert", [](py::handle source, py::handle target, const Conversion& conversion, Index axis) {
-    copy_any(source, target, {&conversion, axis});
-  });
+  module.def("convert", [](py::handle source, py::handle target, const Conversion& conversion,
+                           Index axis) { copy_any(source, target, {&conversion, axis}); });
   module.def("copy_padded", copy_padded);
   module.def("explain", explain);
 }

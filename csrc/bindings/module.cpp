@@ -9,10 +9,13 @@
 namespace restride::bindings {
 namespace {
 
-void ramp(py::array target, std::string_view name, Index first, double divisor, double step, double start) {
+void ramp(py::array target, std::string_view name, Index first, double divisor, double step,
+          double start) {
   const Ramp ramp = {scalar_named(name), divisor, step, start};
   const Index count = target.size();
-  require(target.itemsize() == copy::width_of(ramp.scalar) && target.flags() & py::array::c_style, "the target does not fit");
+  require(ramp.scalar != Scalar::bf16 && target.itemsize() == copy::width_of(ramp.scalar) &&
+              target.flags() & py::array::c_style,
+          "the target does not fit");
   auto* data = static_cast<Byte*>(target.mutable_data());
   without_gil(target.nbytes(), [&] { fill::write_ramp(ramp, first, count, data); });
 }
@@ -27,6 +30,7 @@ py::list available_isas() {
 
 PYBIND11_MODULE(_core, module) {
   bind_copy(module);
+  bind_lists(module);
   bind_select(module);
   module.def("ramp", ramp);
   module.def("address", [](const py::array& array) { return std::uintptr_t(array.data()); });
@@ -42,4 +46,6 @@ PYBIND11_MODULE(_core, module) {
 
 // threadpoolctl finds a pool by the symbols of its library.
 extern "C" PYBIND11_EXPORT int restride_get_num_threads() { return restride::thread_limit(); }
-extern "C" PYBIND11_EXPORT void restride_set_num_threads(int count) { restride::set_thread_limit(count); }
+extern "C" PYBIND11_EXPORT void restride_set_num_threads(int count) {
+  restride::set_thread_limit(count);
+}

@@ -19,8 +19,10 @@ Test integer_range(Index width, bool swap, Word low, Word high, bool invert) {
   return {{width, false, invert, low, high}, swap};
 }
 
-Test real(std::string_view scalar, bool swap, std::string_view name, double bound, double centre, double eps) {
-  const auto relation = select::Relation(position_of(name, {"eq", "neq", "lt", "leq", "gt", "geq"}));
+Test real(std::string_view scalar, bool swap, std::string_view name, double bound, double centre,
+          double eps) {
+  const auto relation =
+      select::Relation(position_of(name, {"eq", "neq", "lt", "leq", "gt", "geq"}));
   return {select::range_for(scalar_named(scalar), relation, bound, centre, eps), swap};
 }
 
@@ -28,7 +30,10 @@ Test real(std::string_view scalar, bool swap, std::string_view name, double boun
 class Snapshot {
  public:
   explicit Snapshot(const py::array& array)
-      : view{data_of(array), array.itemsize(), {shape_, shape_of(array).size()}, {strides_, shape_of(array).size()}} {
+      : view{data_of(array),
+             array.itemsize(),
+             {shape_, shape_of(array).size()},
+             {strides_, shape_of(array).size()}} {
     std::ranges::copy(shape_of(array), shape_);
     std::ranges::copy(strides_of(array), strides_);
   }
@@ -40,17 +45,9 @@ class Snapshot {
   Index strides_[copy::Axes::kCapacity];
 };
 
-// py::array's own constructors allocate vectors, which a small call cannot afford.
-py::array allocate(py::dtype dtype, std::span<Index> shape) {
-  const auto& numpy = py::detail::npy_api::get();
-  PyObject* array = numpy.PyArray_NewFromDescr_(numpy.PyArray_Type_, dtype.release().ptr(), int(shape.size()),
-                                                shape.data(), nullptr, nullptr, 0, nullptr);
-  if (!array) throw py::error_already_set();
-  return py::reinterpret_steal<py::array>(array);
-}
-
 // `test` is a Test of `mask`, or else the shape of the mask whose packed bits `mask` holds.
-py::tuple take(py::handle data, const py::array& mask, py::handle test, std::size_t first, Index index_width) {
+py::tuple take(py::handle data, const py::array& mask, py::handle test, std::size_t first,
+               Index index_width) {
   std::optional<select::Selection> selection;
   const Snapshot masks(mask);
   std::span<const Index> covered = masks.view.shape;
@@ -64,7 +61,8 @@ py::tuple take(py::handle data, const py::array& mask, py::handle test, std::siz
   } else {
     const auto& [range, swap] = test.cast<const Test&>();
     require(range.width == mask.itemsize(), "the test does not fit");
-    without_gil(mask.size() * range.width, [&, &range = range, swap = swap] { selection.emplace(masks.view, range, swap); });
+    without_gil(mask.size() * range.width,
+                [&, &range = range, swap = swap] { selection.emplace(masks.view, range, swap); });
   }
   Index kept = selection->kept(), bytes = 0;
 
@@ -77,7 +75,8 @@ py::tuple take(py::handle data, const py::array& mask, py::handle test, std::siz
   require(index_width == 0 || index_width == 4 || index_width == 8, "no such index");
   Byte* index_bytes = nullptr;
   if (index_width) {
-    const auto dtype = index_width == 4 ? py::dtype::of<std::int32_t>() : py::dtype::of<std::int64_t>();
+    const auto dtype =
+        index_width == 4 ? py::dtype::of<std::int32_t>() : py::dtype::of<std::int64_t>();
     index_bytes = fill(indices, allocate(dtype, {&kept, 1}));
   }
   Byte* value_bytes = nullptr;
@@ -86,14 +85,17 @@ py::tuple take(py::handle data, const py::array& mask, py::handle test, std::siz
   if (!data.is_none()) {
     const auto array = data.cast<py::array>();
     const auto shape = source.emplace(array).view.shape;
-    require(last <= shape.size() && std::ranges::equal(shape.subspan(first, covered.size()), covered), "shapes differ");
+    require(
+        last <= shape.size() && std::ranges::equal(shape.subspan(first, covered.size()), covered),
+        "shapes differ");
     Index result[copy::Axes::kCapacity];
     *std::copy_n(shape.begin(), first, result) = kept;
     const Index* end = std::copy(shape.begin() + last, shape.end(), result + first + 1);
     value_bytes = fill(values, allocate(array.dtype(), {result, std::size_t(end - result)}));
   }
   without_gil(2 * bytes, [&] {
-    selection->take(source ? &source->view : nullptr, first, last, value_bytes, index_bytes, index_width);
+    selection->take(source ? &source->view : nullptr, first, last, value_bytes, index_bytes,
+                    index_width);
   });
   return py::make_tuple(values, indices);
 }
@@ -101,7 +103,9 @@ py::tuple take(py::handle data, const py::array& mask, py::handle test, std::siz
 }  // namespace
 
 void bind_select(py::module_& module) {
-  py::class_<Test>(module, "Test", py::is_final()).def_static("integer_range", integer_range).def_static("real", real);
+  py::class_<Test>(module, "Test", py::is_final())
+      .def_static("integer_range", integer_range)
+      .def_static("real", real);
   module.def("select", take);
 }
 

@@ -7,14 +7,22 @@
 #include <stdexcept>
 
 #include "runtime/cpu.h"
-#include "runtime/scratch.h"
 
 namespace restride::copy {
 namespace {
 
 constexpr Index kEntries = 256;
-// Trying reciprocals costs two runs of 256 elements a channel, which more channels may not repay.
-constexpr Index kMostFusedChannels = 64;
+// Shortcuts cost two runs of 256 elements a channel to find, which more channels may not repay.
+constexpr Index kFewChannels = 64;
+// Looking up wider entries takes as long as computing them.
+constexpr Index kWidestShortcut = 2;
+
+template <class T>
+std::vector<T> values_in(std::span<const Byte> bytes) {
+  std::vector<T> values(bytes.size() / sizeof(T));
+  std::ranges::copy(bytes, reinterpret_cast<Byte*>(values.data()));
+  return values;
+}
 
 }  // namespace
 
@@ -32,108 +40,121 @@ Conversion::Conversion(Operation operation, Scalar source, Scalar target,
       target_width_(width_of(target)),
       channels_(channels) {
   const Table& table = active_table();
-  const Index rows = operation == Operation::normalize ? 3 : operation == Operation::quantize ? 2 : 0;
+  const Index rows = operation == Operation::normalize  ? 3
+                     : operation == Operation::quantize ? 2
+                                                        : 0;
   const Index real_width = target == Scalar::f64 ? sizeof(double) : sizeof(float);
-  if (!table.find_convert(operation, source, target) || channels < 0 ||
+  if (!table.find_convert(operation, source, target) || channels < 1 ||
       std::ssize(parameters) != rows * channels * real_width ||
       (operation == Operation::quantize && target > Scalar::i16)) {
     throw std::invalid_argument("no such conversion");
   }
-  if (channels == 0) return;
-  arithmetic_.period = round_up(kConvertRun, channels);
-  arithmetic_.pitch = arithmetic_.period + kConvertRun;
+  // A period of whole vectors keeps the loads of parameters aligned.
+  period_ = channels <= kFewChannels ? std::lcm(channels, kConvertRun) : channels;
+  arithmetic_.pitch = round_up(period_, kConvertRun) + kConvertRun;
   arithmetic_.truncates = truncates;
   if (operation == Operation::quantize) {
     const float values = float(1 << 8 * target_width_);
     arithmetic_.least = target == Scalar::i8 || target == Scalar::i16 ? -values / 2 : 0;
     arithmetic_.most = arithmetic_.least + values - 1;
   }
-  target == Scalar::f64 ? store_rows<double>(parameters) : store_rows<float>(parameters);
-  if (operation == Operation::normalize && channels <= kMostFusedChannels) try_reciprocals(table);
+  rows_ = target == Scalar::f64 ? spread(values_in<double>(parameters))
+                                : spread(values_in<float>(parameters));
+  if (source_width_ == 1 && target != Scalar::f64 && channels <= kFewChannels) {
+    find_shortcuts(table, values_in<float>(parameters));
+  }
 }
 
 Conversion::Conversion(std::span<const Byte> entries, Index channels)
-    : is_lookup_(true),
+    : has_formula_(false),
       target_width_(channels > 0 ? std::ssize(entries) / channels / kEntries : 0),
-      channels_(channels),
-      rows_(2 * entries.size()) {
-  const Index bytes = kEntries * target_width_;
-  if (bytes == 0 || bytes * channels != std::ssize(entries)) throw std::invalid_argument("no such table");
-  for (Index channel = 0; channel < channels; ++channel) {
-    const Byte* from = entries.data() + channel * bytes;
-    Byte* planes = std::copy_n(from, bytes, rows_.data() + 2 * channel * bytes);
-    for (Index plane = 0; plane < target_width_; ++plane) {
-      for (Index i = 0; i < kEntries; ++i) *planes++ = from[i * target_width_ + plane];
-    }
+      channels_(channels) {
+  if (target_width_ == 0 || channels * kEntries * target_width_ != std::ssize(entries)) {
+    throw std::invalid_argument("no such table");
   }
+  store_entries(entries);
 }
 
+// Repeats each row of parameters to fill the pitch, and notes which divisions are needed.
 template <class Real>
-void Conversion::store_rows(std::span<const Byte> parameters) {
-  const Index rows = std::ssize(parameters) / channels_ / sizeof(Real);
-  rows_.resize(rows * arithmetic_.pitch * sizeof(Real));
+std::vector<Line> Conversion::spread(const std::vector<Real>& values) {
+  const Index rows = std::ssize(values) / channels_;
+  std::vector<Line> lines(rows * arithmetic_.pitch * sizeof(Real) / kLineBytes);
+  auto* to = reinterpret_cast<Byte*>(lines.data());
   for (Index row = 0; row < rows; ++row) {
-    for (Index i = 0; i < arithmetic_.pitch; ++i) {
-      Real value;
-      std::memcpy(&value, &parameters[(row * channels_ + i % channels_) * sizeof value], sizeof value);
-      std::memcpy(&rows_[(row * arithmetic_.pitch + i) * sizeof value], &value, sizeof value);
-      if (row != 1 && value != 1) arithmetic_.divides[row / 2] = true;
+    for (Index i = 0; i < arithmetic_.pitch; ++i, to += sizeof(Real)) {
+      const Real value = values[row * channels_ + i % channels_];
+      std::memcpy(to, &value, sizeof value);
+      if ((row == 0 || row == 2) && value != 1) arithmetic_.divides[row / 2] = true;
+    }
+  }
+  return lines;
+}
+
+void Conversion::store_entries(std::span<const Byte> entries) {
+  const Index bytes = kEntries * target_width_;
+  tables_.resize(2 * entries.size() / kLineBytes);
+  auto* to = reinterpret_cast<Byte*>(tables_.data());
+  for (Index channel = 0; channel < channels_; ++channel) {
+    const Byte* from = entries.data() + channel * bytes;
+    to = std::copy_n(from, bytes, to);
+    for (Index plane = 0; plane < target_width_; ++plane) {
+      for (Index i = 0; i < kEntries; ++i) *to++ = from[i * target_width_ + plane];
     }
   }
 }
 
-// x * high + x * low, with 1 / d split into two floats, is nearly always x / d to the last bit, and
-// several times faster. An 8-bit source has so few values that all of them can be tried.
-void Conversion::try_reciprocals(const Table& table) {
-  const ConvertKernel fused = table.find_convert(Operation::normalize_fused, source_, target_);
-  if (!fused) return;
-  const Index pitch = arithmetic_.pitch;
-  std::vector<float> values(5 * pitch);
-  std::memcpy(values.data(), rows_.data(), rows_.size());
-  for (const auto& [high, low] : {std::pair(0, 3), std::pair(2, 4)}) {
-    for (Index i = 0; i < pitch; ++i) {
-      const double reciprocal = 1 / double(values[high * pitch + i]);
-      values[high * pitch + i] = float(reciprocal);
-      values[low * pitch + i] = float(reciprocal - double(float(reciprocal)));
-    }
-  }
-  const auto* bytes = reinterpret_cast<const Byte*>(values.data());
-  std::vector<Byte> rows(bytes, bytes + values.size() * sizeof(float));
-
+// What `kernel` makes of every 8-bit value in every channel.
+std::vector<Byte> Conversion::tabulate(ConvertKernel kernel, const std::vector<Line>& rows) const {
   std::array<Byte, kEntries> inputs;
   std::iota(inputs.begin(), inputs.end(), 0);
-  const Runner divide(*this, table, false);
-  for (Index channel = 0; channel < channels_; ++channel) {
-    std::array<Byte, kEntries * sizeof(float)> exact{}, quick{};
-    divide(inputs.data(), exact.data(), kEntries, channel);
-    fused(inputs.data(), quick.data(), kEntries, arithmetic(rows), channel);
-    if (exact != quick) return;
-  }
-  fused_rows_ = std::move(rows);
-}
-
-Arithmetic Conversion::arithmetic(const std::vector<Byte>& rows) const {
   Arithmetic arithmetic = arithmetic_;
   arithmetic.parameters = rows.data();
-  arithmetic.period = 0;
-  return arithmetic;
+  std::vector<Byte> entries(channels_ * kEntries * target_width_);
+  for (Index channel = 0; channel < channels_; ++channel) {
+    kernel(inputs.data(), &entries[channel * kEntries * target_width_], kEntries, arithmetic,
+           channel);
+  }
+  return entries;
+}
+
+// An 8-bit source has so few values that the results can be looked up, or a quicker formula proved
+// on all of them: x * high + x * low, with 1 / d split into two floats, is nearly always x / d.
+void Conversion::find_shortcuts(const Table& table, std::vector<float> values) {
+  const std::vector<Byte> exact = tabulate(table.find_convert(operation_, source_, target_), rows_);
+  if (target_width_ <= kWidestShortcut) store_entries(exact);
+  const ConvertKernel fused = table.find_convert(Operation::normalize_fused, source_, target_);
+  if (operation_ != Operation::normalize || !fused) return;
+  for (const Index row : {0, 2}) {
+    for (Index i = row * channels_; i < (row + 1) * channels_; ++i) {
+      const double reciprocal = 1 / double(values[i]);
+      values[i] = float(reciprocal);
+      values.push_back(float(reciprocal - double(values[i])));
+    }
+  }
+  if (std::vector<Line> rows = spread(values); tabulate(fused, rows) == exact)
+    fused_rows_ = std::move(rows);
 }
 
 Conversion::Runner::Runner(const Conversion& c, const Table& table, bool along_channels)
-    : conversion_(c), lookup_(table.lookup), arithmetic_(c.arithmetic(c.fused_rows_)) {
-  if (c.is_lookup_) return;
-  if (!c.fused_rows_.empty()) convert_ = table.find_convert(Operation::normalize_fused, c.source_, c.target_);
-  if (!convert_) {
-    convert_ = table.find_convert(c.operation_, c.source_, c.target_);
-    arithmetic_ = c.arithmetic(c.rows_);
-  }
-  if (along_channels) arithmetic_.period = c.arithmetic_.period;
+    : conversion_(c), lookup_(table.lookup) {
+  const bool quick_table = !c.tables_.empty() && c.target_width_ <= table.widest_vector_lookup;
+  if (!c.has_formula_ || (quick_table && !along_channels && table.window_bytes > kLaneBytes))
+    return;
+  arithmetic_ = c.arithmetic_;
+  arithmetic_.period = along_channels ? c.period_ : 0;
+  if (!c.fused_rows_.empty())
+    convert_ = table.find_convert(Operation::normalize_fused, c.source_, c.target_);
+  arithmetic_.parameters = convert_ ? c.fused_rows_.data() : c.rows_.data();
+  if (!convert_) convert_ = table.find_convert(c.operation_, c.source_, c.target_);
 }
 
-void Conversion::Runner::operator()(const Byte* source, Byte* target, Index count, Index channel) const {
+void Conversion::Runner::operator()(const Byte* source, Byte* target, Index count,
+                                    Index channel) const {
   const Index width = conversion_.target_width_;
   if (!convert_) {
-    lookup_(source, target, count, conversion_.rows_.data() + 2 * channel * kEntries * width, width);
+    lookup_(source, target, count,
+            conversion_.tables_[2 * channel * kEntries * width / kLineBytes].bytes, width);
   } else if (count >= kConvertRun) {
     convert_(source, target, count, arithmetic_, channel);
   } else {

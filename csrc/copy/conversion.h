@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "kernels/table.h"
+#include "runtime/scratch.h"
 
 namespace restride::copy {
 
@@ -23,9 +24,9 @@ class Conversion {
   Index target_width() const { return target_width_; }
   Index channels() const { return channels_; }
   // Whether the channel may change from one element of a run to the next.
-  bool runs_along_channels() const { return !is_lookup_; }
+  bool runs_along_channels() const { return has_formula_; }
 
-  // The conversion as one instruction set does it.
+  // The conversion as one instruction set does it best.
   class Runner {
    public:
     Runner(const Conversion& conversion, const Table& table, bool along_channels);
@@ -35,25 +36,28 @@ class Conversion {
     const Conversion& conversion_;
     LookupKernel lookup_;
     ConvertKernel convert_ = nullptr;
-    Arithmetic arithmetic_;
+    Arithmetic arithmetic_ = {};
   };
 
  private:
   template <class Real>
-  void store_rows(std::span<const Byte> parameters);
-  void try_reciprocals(const Table& table);
-  Arithmetic arithmetic(const std::vector<Byte>& rows) const;
+  std::vector<Line> spread(const std::vector<Real>& values);
+  void store_entries(std::span<const Byte> entries);
+  void find_shortcuts(const Table& table, std::vector<float> values);
+  std::vector<Byte> tabulate(ConvertKernel kernel, const std::vector<Line>& rows) const;
 
-  bool is_lookup_ = false;
+  bool has_formula_ = true;
   Operation operation_ = Operation::cast;
   Scalar source_ = Scalar::u8;
   Scalar target_ = Scalar::u8;
   Index source_width_ = 1;
   Index target_width_;
   Index channels_;
+  Index period_ = 0;
   Arithmetic arithmetic_ = {};
-  std::vector<Byte> rows_;        // parameters, or each channel's entries and planes
-  std::vector<Byte> fused_rows_;  // empty unless reciprocals give the same bits
+  std::vector<Line> rows_;
+  std::vector<Line> fused_rows_;  // empty unless reciprocals give the same bits
+  std::vector<Line> tables_;      // each channel's entries and planes, if there are any
 };
 
 }  // namespace restride::copy

@@ -40,12 +40,18 @@ const Plan& cached_plan(const Problem& problem) {
   constexpr std::size_t kEntries = 32;
   thread_local std::vector<std::unique_ptr<Entry>> recent;  // most recent first
 
-  const Traits traits = {&active_table(), &tuning(), problem.source_width, problem.target_width,
+  const Traits traits = {&active_table(),
+                         &tuning(),
+                         problem.source_width,
+                         problem.target_width,
                          problem.conversion ? problem.conversion->channels() : 0,
-                         problem.swap_source, problem.swap_target, problem.pad != nullptr,
+                         problem.swap_source,
+                         problem.swap_target,
+                         problem.pad != nullptr,
                          problem.conversion && problem.conversion->runs_along_channels()};
   Word hash = 0;
-  for (const Axis& axis : problem.axes) hash = ((hash * 31 + axis.extent) * 31 + axis.source) * 31 + axis.target;
+  for (const Axis& axis : problem.axes)
+    hash = ((hash * 31 + axis.extent) * 31 + axis.source) * 31 + axis.target;
   auto found = std::ranges::find_if(recent, [&](const auto& entry) {
     return entry->hash == hash && entry->traits == traits && entry->axes == problem.axes;
   });
@@ -74,7 +80,8 @@ bool needs_no_plan(const Problem& problem) {
 void run_unplanned(Problem& problem, Operands operands) {
   Move move = {problem.fold(problem.source_width), 1, 0, 0};
   Axes& axes = problem.axes;
-  const Axis* longest = std::ranges::max_element(axes, {}, [](const Axis& a) { return a.listed() ? 0 : a.extent; });
+  const Axis* longest =
+      std::ranges::max_element(axes, {}, [](const Axis& a) { return a.listed() ? 0 : a.extent; });
   if (longest != axes.end() && !longest->listed()) {
     move = {move.width, longest->extent, longest->source, longest->target};
     axes.remove(int(longest - axes.begin()));
@@ -126,9 +133,7 @@ void run(Problem& problem, Operands operands) {
   operands.target += problem.target_origin;
   if (needs_no_plan(problem)) return run_unplanned(problem, operands);
 
-  const Plan& plan = cached_plan(problem);
-  parallel_for(plan.tiles, threads_for(problem.traffic(), plan.tiles),
-               [&](Index begin, Index end) { execute(plan, problem, operands, begin, end); });
+  execute(cached_plan(problem), problem, operands);
 }
 
 std::string explain(Problem& problem) {
@@ -144,7 +149,8 @@ std::string explain(Problem& problem) {
       threads = threads_for(problem.traffic(), plan.tiles);
     }
   }
-  return text + "; " + active_table().name + ", " + std::to_string(threads) + (threads == 1 ? " thread" : " threads");
+  return text + "; " + active_table().name + ", " + std::to_string(threads) +
+         (threads == 1 ? " thread" : " threads");
 }
 
 }  // namespace restride::copy

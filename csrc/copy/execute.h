@@ -5,7 +5,7 @@
 
 namespace restride::copy {
 
-// Runs tiles [begin, end). `operands` already include the problem's origins.
-void execute(const Plan& plan, const Problem& problem, const Operands& operands, Index begin, Index end);
+// `operands` already include the problem's origins.
+void execute(const Plan& plan, const Problem& problem, const Operands& operands);
 
 }  // namespace restride::copy

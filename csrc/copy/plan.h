@@ -13,7 +13,7 @@ namespace restride::copy {
 struct Loop {
   Axis axis;
   Index tile;   // its extent along the axis
-  Index count;  // of tiles
+  Side aligns;  // where moving the tiles along can start them all on cache lines, if anywhere
 };
 
 struct Plan {
@@ -25,6 +25,11 @@ struct Plan {
   Index padded_bytes = 0;  // at the start of scratch memory, to fill with the pad
   Side listed = nullptr;
   bool streams = false;
+  // One stage may fetch the next tile's source meanwhile. The cache lines for that are listed from
+  // entry `fetch_start` of the first stage's source offsets on.
+  std::size_t fetching_stage = 0;
+  Index fetch_start = 0;
+  Index fetch_pace = 0;
 };
 
 // `problem` is simplified, and not empty.

@@ -1,6 +1,7 @@
 #include "copy/route.h"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 namespace restride::copy {
@@ -8,6 +9,10 @@ namespace {
 
 // Memory moves about this much a cycle, so a kernel that is quicker gains nothing.
 constexpr double kBytesPerCycle = 16;
+
+// Of any first-level cache with 4 KB pages. Its 8 to 12 ways serve both sides of a copy.
+constexpr Index kCacheSets = 64;
+constexpr Index kRowsPerSet = 7;
 
 void tidy(Block& block) {
   block.simplify();
@@ -46,7 +51,8 @@ void try_middle(const Block& block, const Order& order, const Table& table, Deto
   if (first.cost >= best.cost) return;
   tidy(out);
   const Choice second = cheapest(out, table);
-  if (first.cost + second.cost < best.cost) best = {in, out, first, second, first.cost + second.cost};
+  if (first.cost + second.cost < best.cost)
+    best = {in, out, first, second, first.cost + second.cost};
 }
 
 // The middle layout is one side's own order, started at another axis. That makes its stage a plain
@@ -66,7 +72,8 @@ Detour find_detour(Block block, double direct_cost, const Table& table) {
     for (int start = 0; start < block.axes.size(); ++start) {
       Order order = orders[near];
       std::rotate(order.begin(), order.begin() + start, order.end());
-      std::stable_partition(order.begin() + 1, order.end(), [&](int axis) { return !far_inner[axis]; });
+      std::stable_partition(order.begin() + 1, order.end(),
+                            [&](int axis) { return !far_inner[axis]; });
       try_middle(block, order, table, best);
     }
   }
@@ -120,6 +127,46 @@ std::pair<int, Index> Route::contiguous(const Layout& layout, const Order& order
   return {count, elements};
 }
 
+Index Route::run(Side side) const {
+  return contiguous(side == kSource ? source_ : target_, memory_order(tile_, side)).second;
+}
+
+Index Route::streams(Side side) const {
+  Index span = (side == kSource ? source_ : target_).width, count = 1;
+  for (const int i : memory_order(tile_, side)) {
+    const Index stride = std::abs(tile_[i].*side);
+    if (stride > span + kLineBytes) {
+      count *= tile_[i].extent;
+    } else {
+      span += (tile_[i].extent - 1) * stride;
+    }
+  }
+  return count;
+}
+
+// A line that is written in two parts must stay in the cache from the first to the second.
+bool Route::rows_collide(Index slice_bytes) const {
+  // The rows are the indices of the source's innermost axes, up to the target's innermost.
+  std::vector<Index> rows = {0};
+  for (const int i : memory_order(tile_, kSource)) {
+    const Axis& axis = tile_[i];
+    if (axis.extent == 1) continue;
+    if (std::abs(axis.target) < 4 * kLineBytes) {
+      if (rows.size() > 1 || axis.extent * std::abs(axis.target) >= kLineBytes) break;
+      continue;
+    }
+    // Listed slices tend to be allocated one after another, with a header each.
+    const Index count = std::ssize(rows),
+                stride = axis.target == kListed ? slice_bytes + kLaneBytes : std::abs(axis.target);
+    for (Index j = count; j < std::min(count * axis.extent, kCacheSets); ++j) {
+      rows.push_back(rows[j % count] + j / count * stride);
+    }
+  }
+  std::array<Index, kCacheSets> users{};
+  return std::ranges::any_of(
+      rows, [&](Index row) { return ++users[row / kLineBytes % kCacheSets] > kRowsPerSet; });
+}
+
 Block Route::block(const Layout& from, const Layout& to) const {
   Block block;
   block.width = from.width;
@@ -146,9 +193,8 @@ void Route::add(const Block& block, Index from, Index to, Choice choice) {
 void Route::move(const Layout& from, const Layout& to, bool streams) {
   add(block(from, to), from.place, to.place, {plan_move, 0});
   if (!streams) return;
-  auto& step = std::get<MoveStep>(stages_.back().step);
-  step.kernel = table_->stream;
-  step.streams = true;
+  std::get<MoveStep>(stages_.back().step).streams = true;
+  stages_.back().steps = divide_up(tile_.volume() * to.width, kLineBytes);
 }
 
 void Route::rearrange(const Layout& from, const Layout& to) {
@@ -161,11 +207,11 @@ void Route::rearrange(const Layout& from, const Layout& to) {
   add(detour.out, middle, to.place, detour.second);
 }
 
-Route::Estimate Route::estimate(const Layout& from, const Layout& to) const {
+Choice Route::estimate(const Layout& from, const Layout& to) const {
   const Block whole = block(from, to);
-  const double direct = cheapest(whole, *table_).cost;
-  const Detour detour = find_detour(whole, direct, *table_);
-  return detour.first.family ? Estimate{detour.cost, true} : Estimate{direct, false};
+  const Choice direct = cheapest(whole, *table_);
+  const Detour detour = find_detour(whole, direct.cost, *table_);
+  return detour.first.family ? Choice{nullptr, detour.cost} : direct;
 }
 
 }  // namespace restride::copy

@@ -32,6 +32,12 @@ class Route {
   // How many of the axes in `order` are contiguous in `layout`, and their elements.
   std::pair<int, Index> contiguous(const Layout& layout, const Order& order) const;
 
+  // The elements of each run of the tile in one operand, and how many runs lie apart there.
+  Index run(Side side) const;
+  Index streams(Side side) const;
+  // Whether the tile writes short runs to many rows that fall on one set of the first-level cache.
+  bool rows_collide(Index slice_bytes) const;
+
   Block block(const Layout& from, const Layout& to) const;
 
   // Adds the cheapest one or two stages that rearrange the tile.
@@ -42,12 +48,8 @@ class Route {
   void move(const Layout& from, const Layout& to, bool streams);
   void add(Stage stage) { stages_.push_back(std::move(stage)); }
 
-  // What `rearrange` would cost, and whether it would take two stages.
-  struct Estimate {
-    double cost;
-    bool detours;
-  };
-  Estimate estimate(const Layout& from, const Layout& to) const;
+  // What `rearrange` would cost, and its family, or none if it would take two stages.
+  Choice estimate(const Layout& from, const Layout& to) const;
 
   std::vector<Stage> take_stages() { return std::move(stages_); }
   Index scratch_bytes() const { return scratch_bytes_; }

@@ -47,14 +47,16 @@ Cover cover(const Pattern& pattern, Side side, Index width, Index window) {
     int next = -1;
     for (int i = 0; i < pattern.size; ++i) {
       if (!(left >> i & 1)) continue;
-      if (next < 0 || std::abs(pattern.axes[i].*side) < std::abs(pattern.axes[next].*side)) next = i;
+      if (next < 0 || std::abs(pattern.axes[i].*side) < std::abs(pattern.axes[next].*side))
+        next = i;
     }
     left &= ~(1u << next);
     const Index extent = pattern.axes[next].extent, stride = std::abs(pattern.axes[next].*side);
     // A target with gaps needs masks, which windows of a lane do not have.
     const bool may_join = side == kSource || window > kLaneBytes || stride == cover.span;
     const Index span = cover.span + (extent - 1) * std::min(stride, 2 * kMostPatternBytes);
-    if (may_join && divide_up(span, window) <= extent * cover.per_stream() && span <= 2 * kMostPatternBytes) {
+    if (may_join && divide_up(span, window) <= extent * cover.per_stream() &&
+        span <= 2 * kMostPatternBytes) {
       cover.joined |= 1u << next;
       cover.span = span;
       covered *= extent;
@@ -88,7 +90,8 @@ class Planner {
  public:
   Planner(const Block& block, const Table& table)
       : block_(block), table_(table), lanes_(table.vector_bytes / kLaneBytes) {
-    for (int along = 0; along < std::min(block.axes.size(), kMostPatternAxes); ++along) try_axis(along);
+    for (int along = 0; along < std::min(block.axes.size(), kMostPatternAxes); ++along)
+      try_axis(along);
   }
 
   double cost() const { return best_.cost; }
@@ -111,7 +114,8 @@ class Planner {
       const bool inner_source = other.source && std::abs(other.source) < std::abs(axis.source);
       if (i == along || !(i < along || inner_source)) continue;
       position_bytes *= other.extent;
-      if (pattern.size == kMostPatternAxes || i >= 32 || position_bytes > 2 * kMostPatternBytes) return;
+      if (pattern.size == kMostPatternAxes || i >= 32 || position_bytes > 2 * kMostPatternBytes)
+        return;
       pattern.axes[pattern.size++] = other;
       candidate.in_pattern |= 1u << i;
     }
@@ -150,16 +154,32 @@ class Planner {
     if (!open(c, kSource, source_window, c.source) || c.source.vectors > kMostShuffleInputs) return;
     if (!open(c, kTarget, target_window, c.target) || c.target.vectors > kMostOutputs) return;
 
-    const double terms = double(divide_up(c.source.vectors, table_.term_inputs) * c.target.vectors);
-    const double per_term = !table_.native_shuffle ? 24 : within_lanes() ? 0.45 : 0.9;
+    const Index per_output = divide_up(c.source.vectors, table_.term_inputs);
+    const double terms = double(per_output * c.target.vectors);
+    const double per_term = !table_.native_shuffle              ? 24
+                            : per_output > 2 && !within_lanes() ? 0.9
+                                                                : 0.55;
     const auto traffic = [&](const Port& port, double per_access) {
-      const double accesses = port.access == Access::lanes ? double(lanes_) * 0.8 : 1;
-      return double(port.vectors) * per_access * (port.access == Access::masked ? 1.3 : accesses);
+      const double accesses =
+          port.access == Access::lanes ? double(lanes_) * (within_lanes() ? 0.8 : 1) : 1;
+      return double(port.vectors) * per_access * (port.access == Access::masked ? 1.15 : accesses);
     };
+    // Other patterns have no kernel of their own, and loop over their outputs.
+    const bool unrolled =
+        c.target.vectors == c.source.vectors || std::max(c.source.vectors, c.target.vectors) <= 4;
+    // A store that straddles two lines, or fills only a lane, is slow unless the next follows on.
+    const bool scattered =
+        c.target.cover.span <= kLineBytes && c.target.cover.streams > 1 && !within_lanes();
     const bool slow_load = c.source.access == Access::masked && !table_.native_masks;
-    const double per_group = 1.2 + terms * per_term + traffic(c.source, 0.6) + traffic(c.target, 0.8);
+    const double per_group = 0.6 + terms * per_term +
+                             traffic(c.source, within_lanes() ? 0.6 : 0.5) +
+                             traffic(c.target, (!scattered                         ? 0.8
+                                                : c.target.access == Access::lanes ? 2
+                                                                                   : 1.5) +
+                                                   (unrolled ? 0 : 0.7));
     const double per_repeat = slow_load ? 10 + 2 * double(c.source.cover.span) : 6;
-    c.cost = double(repeats) * (per_repeat + double(divide_up(c.pattern.length, c.group)) * per_group);
+    c.cost =
+        double(repeats) * (per_repeat + double(divide_up(c.pattern.length, c.group)) * per_group);
     if (c.cost < best_.cost) best_ = c;
   }
 
@@ -173,8 +193,8 @@ class Planner {
       const bool loaded_once = side == kSource && step == 0 && port.vectors == 1;
       return port.per_vector == 1 && (table_.native_masks || loaded_once);
     }
-    const bool adjacent = lanes_ == 1 || (within_lanes() ? c.lane_shift * step == kLaneBytes
-                                                         : port.per_vector == 1);
+    const bool adjacent =
+        lanes_ == 1 || (within_lanes() ? c.lane_shift * step == kLaneBytes : port.per_vector == 1);
     port.access = adjacent ? Access::whole : Access::lanes;
     return true;
   }
@@ -242,7 +262,8 @@ void Planner::fill_tables(ShuffleStep& step) const {
   std::memset(indices, kNotInTerm, step.indices.size() * kLineBytes);
 
   // Byte `b` of window `w` is byte w * window + b of that side's vectors laid end to end, counting
-  // only the first lane of each where shuffles stay within lanes. All these sizes are powers of two.
+  // only the first lane of each where shuffles stay within lanes. All these sizes are powers of
+  // two.
   const int vector_shift = std::countr_zero(Word(table_.window_bytes));
   const int term_shift = std::countr_zero(Word(table_.window_bytes * table_.term_inputs));
   const Index in_vector = table_.window_bytes - 1;
@@ -262,11 +283,14 @@ void Planner::fill_tables(ShuffleStep& step) const {
     }
   };
 
-  const std::vector<Index> sources = locate(kSource, in.cover), targets = locate(kTarget, out.cover);
+  const std::vector<Index> sources = locate(kSource, in.cover),
+                           targets = locate(kTarget, out.cover);
   for (std::size_t element = 0; element < sources.size(); ++element) {
     for (Index byte = 0; byte < block_.width; ++byte) {
-      const Index source = sources[element] % kStream + byte, target = targets[element] % kStream + byte;
-      const Index from = sources[element] / kStream * in_span + source + (source < in_last ? 0 : in_overlap);
+      const Index source = sources[element] % kStream + byte,
+                  target = targets[element] % kStream + byte;
+      const Index from =
+          sources[element] / kStream * in_span + source + (source < in_last ? 0 : in_overlap);
       const Index to = targets[element] / kStream * out_span + target;
       // The last window of a stream overlaps the one before, and both must hold the byte.
       if (target < out_last) connect(from, to);
@@ -292,18 +316,12 @@ void Planner::build(Stage& stage) const {
 
   auto& step = stage.step.emplace<ShuffleStep>();
   fill_tables(step);
-  step.shuffle = {
-      .length = best_.pattern.length,
-      .group = best_.group,
-      .source_step = best_.pattern.axes[0].source,
-      .target_step = best_.pattern.axes[0].target,
-      .inputs = int(best_.source.vectors),
-      .outputs = int(best_.target.vectors),
-      .load = best_.source.access,
-      .store = best_.target.access,
-      .masks = nullptr,
-      .indices = nullptr,
-  };
+  const Port &in = best_.source, &out = best_.target;
+  step.inputs = int(in.vectors);
+  step.kernel = table_.find_shuffle(step.inputs, int(out.vectors), in.access, out.access);
+  const Axis& along = best_.pattern.axes[0];
+  step.shuffle = {best_.pattern.length, best_.group, along.source, along.target,
+                  int(out.vectors),     nullptr,     nullptr};
 }
 
 }  // namespace

@@ -23,7 +23,7 @@ int stepped_axis(const Block& block) {
 }  // namespace
 
 void Stage::repeat_over(const Walk& walk) {
-  repeats = walk.axes.volume();
+  steps = repeats = walk.axes.volume();
   add_offsets(walk.axes, kSource, walk.source_origin);
   add_offsets(walk.axes, kTarget, walk.target_origin);
 }
@@ -42,7 +42,7 @@ double plan_move(const Block& block, const Table& table, Stage* stage) {
     Walk others = block;
     if (stepped >= 0) others.axes.remove(stepped);
     stage->repeat_over(others);
-    stage->step = MoveStep{table.move, {block.width, along.extent, along.source, along.target}, false};
+    stage->step = MoveStep{{block.width, along.extent, along.source, along.target}, false};
   }
   const bool exact = std::has_single_bit(Word(block.width));
   const double pieces = std::max<Index>(divide_up(block.width, table.vector_bytes), exact ? 1 : 2);
@@ -61,10 +61,11 @@ Choice cheapest(const Block& block, const Table& table) {
 std::string describe(const Stage& stage) {
   using std::to_string;
   if (const auto* step = std::get_if<MoveStep>(&stage.step)) {
-    return (step->streams ? "stream (" : "move (") + to_string(step->move.width) + "-byte runs)";
+    return std::string(step->streams ? "stream (" : "move (") + to_string(step->move.width) +
+           "-byte runs)";
   }
   if (const auto* step = std::get_if<ShuffleStep>(&stage.step)) {
-    return "shuffle (" + to_string(step->shuffle.inputs) + " vectors to " +
+    return "shuffle (" + to_string(step->inputs) + " vectors to " +
            to_string(step->shuffle.outputs) + ")";
   }
   if (const auto* step = std::get_if<TransposeStep>(&stage.step)) {

@@ -19,12 +19,13 @@ struct Block : Walk {
 };
 
 struct MoveStep {
-  MoveKernel kernel;
   Move move;
   bool streams;
 };
 
 struct ShuffleStep {
+  ShuffleKernel kernel;
+  int inputs;
   Shuffle shuffle;  // without its pointers, which are to the two vectors
   std::vector<Word> masks;
   std::vector<Line> indices;
@@ -47,6 +48,7 @@ constexpr Index kOperand = -1;
 struct Stage {
   std::variant<MoveStep, ShuffleStep, TransposeStep, ConvertStep> step;
   Index repeats = 0;
+  Index steps = 0;  // see Lookahead
   std::vector<Index> source_offsets;
   std::vector<Index> target_offsets;
   Index source_place = kOperand;
@@ -71,9 +73,6 @@ struct Choice {
   double cost;
 };
 Choice cheapest(const Block& block, const Table& table);
-
-// Whether too many rows of a transpose's blocks fall on one set of the first-level cache.
-bool rows_collide(const Block& block, const Table& table, Side side);
 
 std::string describe(const Stage& stage);
 

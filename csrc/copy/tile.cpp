@@ -30,13 +30,15 @@ Edge find_edge(const Axes& whole, const Axes& tile, const Order& order, Index wi
   return {};
 }
 
-// Evens out the tiles along a cut axis, so that they overlap little, in whole cache lines if it can.
+// Evens out the tiles along a cut axis, so that they overlap little, in whole cache lines if it
+// can.
 Index balance(const Axis& axis, Index tile) {
   const Index even = divide_up(axis.extent, divide_up(axis.extent, tile));
   Index granule = 1;
   for (const Index stride : {axis.source, axis.target}) {
     const Index per_line = kLineBytes / std::gcd(stride, kLineBytes);
-    if (std::abs(stride) < 4 * kLineBytes && tile % per_line == 0) granule = std::max(granule, per_line);
+    if (std::abs(stride) < 4 * kLineBytes && tile % per_line == 0)
+      granule = std::max(granule, per_line);
   }
   return round_up(even, granule);
 }
@@ -46,7 +48,8 @@ Index balance(const Axis& axis, Index tile) {
 Order memory_order(const Axes& axes, Side side) {
   Order order(axes.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, {}, [&](int i) { return std::pair(Word(std::abs(axes[i].*side)) - 1, i); });
+  std::ranges::sort(order, {},
+                    [&](int i) { return std::pair(Word(std::abs(axes[i].*side)) - 1, i); });
   return order;
 }
 
@@ -56,7 +59,8 @@ Axes choose_tile(const Problem& problem, const TileGoal& goal) {
   for (Axis& axis : tile) {
     if (!axis.padding) axis.extent = 1;
   }
-  const Order source_order = memory_order(whole, kSource), target_order = memory_order(whole, kTarget);
+  const Order source_order = memory_order(whole, kSource),
+              target_order = memory_order(whole, kTarget);
   Index bytes = tile.volume() * std::max(problem.source_width, problem.target_width);
   for (;;) {
     const Edge source = find_edge(whole, tile, source_order, problem.source_width);

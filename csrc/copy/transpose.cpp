@@ -1,6 +1,5 @@
 // Planning a transpose: each side's contiguous row may be made of several axes.
 #include <algorithm>
-#include <array>
 #include <bit>
 
 #include "copy/stage.h"
@@ -52,7 +51,14 @@ void split_axes(const Block& block, Split& split) {
   }
 }
 
-Index rows_per_block(Index piece_bytes, Index width) { return std::max(piece_bytes, kLaneBytes) / width; }
+Index rows_per_block(Index piece_bytes, Index width) {
+  return std::max(piece_bytes, kLaneBytes) / width;
+}
+
+Index blocks_of(const TransposeShape& shape, const Split& split) {
+  return divide_up(split.source.length, rows_per_block(shape.load_bytes, shape.width)) *
+         divide_up(split.target.length, rows_per_block(shape.store_bytes, shape.width));
+}
 
 bool fits(Index row_bytes, Index piece_bytes) {
   return row_bytes >= piece_bytes && (piece_bytes >= kLaneBytes || row_bytes <= kLaneBytes);
@@ -71,8 +77,8 @@ double shape_cost(const TransposeShape& shape, const Split& split) {
   const int rounds = std::countr_zero(Word(vectors));
   const double per_vector = 0.6 + 0.3 * rounds + 0.6 * double(size / shape.load_bytes) +
                             0.7 * double(size / shape.store_bytes);
-  const Index blocks = divide_up(split.source.length, columns) * divide_up(split.target.length, rows);
-  return double(split.others.axes.volume()) * (6 + double(blocks) * (3 + vectors * per_vector));
+  return double(split.others.axes.volume()) *
+         (6 + double(blocks_of(shape, split)) * (3 + vectors * per_vector));
 }
 
 struct Fit {
@@ -94,7 +100,10 @@ Rows add_rows(Stage& stage, const Chain& chain, Side side, Index per_block) {
   Axes axes = chain.axes;
   const Index stride = axes.size() == 1 && std::abs(axes[0].*side) != kListed ? axes[0].*side : 0;
   if (stride) axes[0].extent = std::min(per_block, chain.length);
-  stage.add_offsets(axes, side, chain.first_row);
+  // A stride counts from the first row, so the repeats take over its offset.
+  std::vector<Index>& offsets = side == kSource ? stage.source_offsets : stage.target_offsets;
+  for (Index& offset : offsets) offset += stride ? chain.first_row : 0;
+  stage.add_offsets(axes, side, stride ? 0 : chain.first_row);
   return {chain.length, stride};
 }
 
@@ -107,38 +116,18 @@ double plan_transpose(const Block& block, const Table& table, Stage* stage) {
   if (stage) {
     stage->repeat_over(split.others);
     const Transpose transpose = {
-        .source = add_rows(*stage, split.target, kSource, rows_per_block(shape->store_bytes, block.width)),
-        .target = add_rows(*stage, split.source, kTarget, rows_per_block(shape->load_bytes, block.width)),
+        .source = add_rows(*stage, split.target, kSource,
+                           rows_per_block(shape->store_bytes, block.width)),
+        .target =
+            add_rows(*stage, split.source, kTarget, rows_per_block(shape->load_bytes, block.width)),
         // Short target rows are finished while their lines are at hand.
         .along_source = shape->store_bytes >= shape->load_bytes &&
                         split.target.length * block.width > 2 * kLineBytes,
     };
+    stage->steps *= blocks_of(*shape, split);
     stage->step = TransposeStep{shape, transpose};
   }
   return cost;
-}
-
-bool rows_collide(const Block& block, const Table& table, Side side) {
-  constexpr Index kSets = 64, kWays = 8;
-  Split split;
-  split_axes(block, split);
-  const TransposeShape* shape = best_shape(block, split, table).shape;
-  if (!shape) return false;
-  const Chain& chain = side == kSource ? split.target : split.source;
-  // However narrow the pieces, a line must stay until the block beside has used it too.
-  const Index rows = std::min(chain.length, kLineBytes / block.width);
-  std::array<Index, kSets> users{};
-  for (Index row = 0; row < rows; ++row) {
-    // Listed slices all count as one set: large allocations start alike within a page.
-    Index offset = 0, rest = row;
-    for (const Axis& axis : chain.axes) {
-      offset += rest % axis.extent * std::abs(axis.*side);
-      rest /= axis.extent;
-    }
-    const bool dense = std::abs(chain.axes[0].*side) < kLineBytes;
-    if (!dense && ++users[offset / kLineBytes % kSets] > kWays) return true;
-  }
-  return false;
 }
 
 }  // namespace restride::copy

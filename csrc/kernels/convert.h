@@ -30,15 +30,14 @@ RESTRIDE_INLINE V apply(V x, const V* p, const Arithmetic& arithmetic) {
 // Integers whose low 16 bits are `v`, saturated and rounded.
 RESTRIDE_INLINE Ints saturate(Floats v, const Arithmetic& arithmetic) {
   const auto least = splat<Floats>(arithmetic.least), most = splat<Floats>(arithmetic.most);
-  v = Floats(Ints(v) & (v == v));
-  v = v > least ? v : least;
-  v = v < most ? v : most;
+  v = clamp(v == v ? v : Floats{}, least, most);
   // The last place of this constant is 1, so the sum's low bits are v rounded to nearest even.
   return arithmetic.truncates ? __builtin_convertvector(v, Ints) : Ints(v + 0x1.8p23f);
 }
 
 template <Operation Op, class Source, class Target>
-void convert(const Byte* source, Byte* target, Index count, const Arithmetic& given, Index channel) {
+void convert(const Byte* source, Byte* target, Index count, const Arithmetic& given,
+             Index channel) {
   constexpr bool kDouble = std::is_same_v<Target, double>;
   using Real = std::conditional_t<kDouble, double, float>;
   using V = std::conditional_t<kDouble, Doubles, Floats>;
@@ -48,7 +47,7 @@ void convert(const Byte* source, Byte* target, Index count, const Arithmetic& gi
 
   V p[kDouble ? 2 : 1][kParameters + 1];
   const auto load_parameters = [&](auto load_one) RESTRIDE_LAMBDA {
-    RESTRIDE_UNROLL
+  RESTRIDE_UNROLL
     for (int i = 0; i < kParameters; ++i) {
       const Real* first = parameters + i * arithmetic.pitch + channel;
       p[0][i] = load_one(first, 0);
@@ -58,6 +57,8 @@ void convert(const Byte* source, Byte* target, Index count, const Arithmetic& gi
   const auto convert_at = [&](Index at) RESTRIDE_LAMBDA {
     const Byte* from = source + at * sizeof(Source);
     Byte* to = target + at * sizeof(Target);
+    // Each line takes too many instructions for the processor to look far enough ahead by itself.
+    if constexpr (sizeof(Source) >= sizeof(Target)) prefetch(from, kPrefetchBytes);
     if constexpr (kDouble) {
       store(to, apply<Op>(load_doubles<Source, 0>(from), p[0], arithmetic));
       store(to + sizeof(V), apply<Op>(load_doubles<Source, 1>(from), p[1], arithmetic));
@@ -65,23 +66,28 @@ void convert(const Byte* source, Byte* target, Index count, const Arithmetic& gi
       const Floats v = apply<Op>(load_floats<Source>(from), p[0], arithmetic);
       store_narrowed<sizeof(Target)>(to, saturate(v, arithmetic));
     } else {
-      store_floats<Target>(to, apply<Op>(load_floats<Source>(from), p[0], arithmetic));
+      constexpr bool kSignalling = Op == Operation::cast && !std::is_integral_v<Source>;
+      store_floats<Target, kSignalling>(to, apply<Op>(load_floats<Source, kSignalling>(from), p[0], arithmetic));
     }
   };
 
   if (kParameters == 0 || arithmetic.period == 0) {
     load_parameters([](const Real* first, int) { return splat<V>(*first); });
+#pragma GCC unroll 2
     for (Index at = 0; at < count - kFloatLanes; at += kFloatLanes) convert_at(at);
     convert_at(count - kFloatLanes);
   } else {
-    Index previous = 0;
-    cover(count, kFloatLanes, [&](Index at) RESTRIDE_LAMBDA {
-      channel += at - previous;
-      previous = at;
-      if (channel >= arithmetic.period) channel -= arithmetic.period;
+    const auto convert_in_step = [&](Index at, Index step) RESTRIDE_LAMBDA {
       load_parameters([](const Real* first, int lane) { return load<V>(first + lane); });
       convert_at(at);
-    });
+      channel += step;
+      if (channel >= arithmetic.period) channel -= arithmetic.period;
+    };
+    const Index last = count - kFloatLanes;
+    Index at = 0;
+    for (; at + kFloatLanes < last; at += kFloatLanes) convert_in_step(at, kFloatLanes);
+    if (at < last) convert_in_step(at, last - at);
+    convert_in_step(last, 0);
   }
 }
 

@@ -28,40 +28,56 @@ RESTRIDE_INLINE void for_lanes(V v, UseLane use, int first = 0) {
   }
 }
 
-// Where part `i` of a zip comes from, among the `parts` of two vectors laid end to end.
-constexpr int zip_source(int i, int parts, int unit, int span, int half) {
-  const int unit_in_span = i % span / unit;
-  return unit_in_span % 2 * parts + i / span * span + half * span / 2 + unit_in_span / 2 * unit +
-         i % unit;
-}
-
-// Interleaves the units of `Unit` bytes in one `Half` of each `Span` bytes of two vectors.
-template <int Unit, int Span, int Half, class V, int... I>
+// Interleaves the units in one `Half` of each lane of two vectors.
+template <int Half, class V, int... I>
 RESTRIDE_INLINE V zip(V a, V b, std::integer_sequence<int, I...>) {
-  constexpr int kParts = sizeof...(I), kPart = sizeof(V) / kParts;
-  using Parts = Pack<Unsigned<kPart>, kParts>;
-  return V(__builtin_shufflevector(Parts(a), Parts(b),
-                                   zip_source(I, kParts, Unit / kPart, Span / kPart, Half)...));
+  constexpr int kUnits = sizeof...(I), kUnit = sizeof(V) / kUnits, kPerLane = kLaneBytes / kUnit;
+  using Units = Pack<Unsigned<kUnit>, kUnits>;
+  return V(__builtin_shufflevector(
+      Units(a), Units(b),
+      (I % 2 * kUnits + I / kPerLane * kPerLane + Half * kPerLane / 2 + I % kPerLane / 2)...));
 }
 
-// Interleaves `Count` vectors, a power of two, within each span. Where a span holds `Count` units,
-// that transposes them.
-template <int Unit, int Span, class V, int Count>
-RESTRIDE_INLINE void interleave(V (&vectors)[Count]) {
+// The even lanes of two vectors, or the odd ones.
+template <int Odd, class V, int... I>
+RESTRIDE_INLINE V unzip_lanes(V a, V b, std::integer_sequence<int, I...>) {
+  using Words = Pack<Word, sizeof...(I)>;
+  return V(__builtin_shufflevector(Words(a), Words(b), (I / 2 * 4 + Odd * 2 + I % 2)...));
+}
+
+// Replaces `Count` vectors, a power of two, log2(Count) times with `next(vectors, i)` for each i.
+template <class V, int Count, class Next>
+RESTRIDE_INLINE void run_network(V (&vectors)[Count], Next next) {
   if constexpr (Count > 1) {
-    constexpr auto kParts = std::make_integer_sequence<int, sizeof(V) / lesser(Unit, 8)>();
-    RESTRIDE_UNROLL
+  RESTRIDE_UNROLL
     for (int round = 0; round < __builtin_ctz(Count); ++round) {
-      V zipped[Count];
+      V made[Count];
       RESTRIDE_UNROLL
-      for (int i = 0; i < Count / 2; ++i) {
-        zipped[2 * i] = zip<Unit, Span, 0>(vectors[i], vectors[i + Count / 2], kParts);
-        zipped[2 * i + 1] = zip<Unit, Span, 1>(vectors[i], vectors[i + Count / 2], kParts);
-      }
+      for (int i = 0; i < Count; ++i) made[i] = next(vectors, i);
       RESTRIDE_UNROLL
-      for (int i = 0; i < Count; ++i) vectors[i] = zipped[i];
+      for (int i = 0; i < Count; ++i) vectors[i] = made[i];
     }
   }
+}
+
+// Interleaves units of `Unit` bytes within each lane. If a lane holds `Count`, that transposes them.
+template <int Unit, class V, int Count>
+RESTRIDE_INLINE void interleave(V (&vectors)[Count]) {
+  run_network(vectors, [](const auto* v, int i) RESTRIDE_LAMBDA {
+    constexpr auto kUnits = std::make_integer_sequence<int, sizeof(*v) / Unit>();
+    const V a = v[i / 2], b = v[(i + Count) / 2];
+    return i % 2 ? zip<1>(a, b, kUnits) : zip<0>(a, b, kUnits);
+  });
+}
+
+// Lane i of vector j becomes lane j of vector i.
+template <class V, int Count>
+RESTRIDE_INLINE void transpose_lanes(V (&vectors)[Count]) {
+  run_network(vectors, [](const auto* v, int i) RESTRIDE_LAMBDA {
+    constexpr auto kWords = std::make_integer_sequence<int, sizeof(*v) / sizeof(Word)>();
+    const V a = v[2 * i % Count], b = v[2 * i % Count + 1];
+    return 2 * i < Count ? unzip_lanes<0>(a, b, kWords) : unzip_lanes<1>(a, b, kWords);
+  });
 }
 
 }  // namespace

@@ -12,15 +12,15 @@ void lookup_planes(const Byte* source, Byte* target, Index count, const Byte* pl
   constexpr Byte kLane = kLaneBytes, kLaneCount = kVectorBytes / kLane, kPerLane = kLane / Width;
   // Zips stay within lanes, so keys are first dealt out to the lanes that their entries end in.
   const Vector place = iota<Byte, kVectorBytes>();
-  const Vector deal = (place % kLane / kPerLane * kLaneCount + place / kLane) * kPerLane +
-                      place % kPerLane;
+  const Vector deal =
+      (place % kLane / kPerLane * kLaneCount + place / kLane) * kPerLane + place % kPerLane;
   cover(count, kVectorBytes, [&](Index at) RESTRIDE_LAMBDA {
     auto keys = load<Vector>(source + at);
     if constexpr (Width > 1) keys = shuffle_term<1>(&keys, deal);
     Vector entries[Width];
-    RESTRIDE_UNROLL
+  RESTRIDE_UNROLL
     for (int i = 0; i < Width; ++i) entries[i] = lookup_bytes(planes + 256 * i, keys);
-    interleave<1, kLaneBytes>(entries);
+    interleave<1>(entries);
     RESTRIDE_UNROLL
     for (int i = 0; i < Width; ++i) store(target + at * Width + i * kVectorBytes, entries[i]);
   });

@@ -27,6 +27,12 @@ template <int Size = 1, class Body>
 RESTRIDE_INLINE void with_mover(Index width, Body body) {
   if (width == Size) {
     body([](const Byte* from, Byte* to) RESTRIDE_LAMBDA { move_exactly<Size>(from, to); });
+  } else if (kNativeMasks && Size > 1 && width < lesser(2 * Size, kVectorBytes)) {
+    if constexpr (kNativeMasks && Size < kVectorBytes) {
+      body([mask = (Word(1) << width) - 1](const Byte* from, Byte* to) RESTRIDE_LAMBDA {
+        move_masked < Size<kLaneBytes ? kLaneBytes : 2 * Size>(from, to, mask);
+      });
+    }
   } else if (Size > 1 && width < 2 * Size) {
     body([tail = width - Size](const Byte* from, Byte* to) RESTRIDE_LAMBDA {
       move_exactly<Size>(from, to);
@@ -48,12 +54,17 @@ template <class MoveRun>
 RESTRIDE_INLINE void for_runs(const Byte* source, Byte* target, Offsets offsets, Move move,
                               MoveRun move_run) {
   for (Index repeat = 0; repeat < offsets.repeats; ++repeat) {
+    fetch_ahead(offsets.ahead);
     const Byte* from = source + offsets.source[repeat];
     Byte* to = target + offsets.target[repeat];
-#pragma GCC unroll 4
-    for (Index i = 0; i < move.count; ++i) {
-      move_run(from + i * move.source_step, to + i * move.target_step);
+    Index left = move.count;
+    for (; left > 1; left -= 2) {
+      move_run(from, to);
+      move_run(from + move.source_step, to + move.target_step);
+      from = opaque(from + 2 * move.source_step);
+      to = opaque(to + 2 * move.target_step);
     }
+    if (left) move_run(from, to);
   }
 }
 
@@ -61,29 +72,40 @@ void move(const Byte* source, Byte* target, const Offsets& offsets, const Move& 
   with_mover(move.width, [&](auto mover) { for_runs(source, target, offsets, move, mover); });
 }
 
-// Less than a line, which must not go around the cache: the rest of it is another's to write.
-RESTRIDE_INLINE void move_part_of_line(const Byte* from, Byte* to, Index bytes) {
+// Less than a line. An ordinary store has to fetch the line first, and holds up the streaming
+// stores behind it, so it is only for bytes that no streaming store is small enough for.
+RESTRIDE_INLINE void stream_part_of_line(const Byte* from, Byte* to, Index bytes, Index soon) {
+  const auto are_multiples = [&](Index size) {
+    return (to_alignment(to, size) | bytes % size) == 0;
+  };
   if (bytes == 0) return;
-  if constexpr (kNativeMasks) {
-    const Word mask = (Word(1) << bytes) - 1;
-    store_masked(to, mask, load_masked(from, mask));
+  if (are_multiples(kLaneBytes)) {
+    for (Index at = 0; at < bytes; at += kLaneBytes)
+      store_streaming(to + at, load<Lane>(from + at));
+  } else if (are_multiples(sizeof(int))) {
+    for (Index at = 0; at < bytes; at += sizeof(int))
+      store_streaming(to + at, load<int>(from + at));
   } else {
+    prefetch(to, soon);  // the same part of a later run
     with_mover(bytes, [&](auto mover) RESTRIDE_LAMBDA { mover(from, to); });
   }
 }
 
-void stream(const Byte* source, Byte* target, const Offsets& offsets, const Move& move) {
-  const Index width = move.width;
-  for_runs(source, target, offsets, move, [width](const Byte* from, Byte* to) {
+void stream(const Byte* source, Byte* target, const Offsets& given, const Move& move) {
+  const Index width = move.width, soon = 4 * move.target_step;
+  Lookahead ahead = given.ahead;
+  const Offsets offsets = {given.repeats, given.source, given.target};
+  for_runs(source, target, offsets, move, [&](const Byte* from, Byte* to) RESTRIDE_LAMBDA {
     Index at = lesser(to_alignment(to, kLineBytes), width);
-    move_part_of_line(from, to, at);
+    stream_part_of_line(from, to, at, soon);
     for (; at + kLineBytes <= width; at += kLineBytes) {
-      RESTRIDE_UNROLL
+      fetch_ahead(ahead);
+  RESTRIDE_UNROLL
       for (Index part = 0; part < kLineBytes; part += kVectorBytes) {
         store_streaming(to + at + part, load<Vector>(from + at + part));
       }
     }
-    move_part_of_line(from + at, to + at, width - at);
+    stream_part_of_line(from + at, to + at, width - at, soon);
   });
 }
 

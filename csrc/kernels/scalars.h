@@ -8,7 +8,6 @@ namespace {
 
 constexpr int kFloatLanes = kVectorBytes / sizeof(float);
 using Bits = Pack<std::uint32_t, kFloatLanes>;
-using Doubles = Pack<double, kFloatLanes / 2>;
 
 // Tags, two bytes wide like the numbers that they stand for.
 enum class Float16 : std::uint16_t {};
@@ -16,8 +15,8 @@ enum class BFloat16 : std::uint16_t {};
 
 constexpr std::uint32_t kSignBit = 0x80000000;
 constexpr std::int32_t kInfinityBits = 0x7f800000;
-constexpr int kHalfShift = 13;            // mantissa bits that float has and float16 lacks
-constexpr int kHalfRebias = 112 << 23;    // the difference of their exponent biases
+constexpr int kHalfShift = 13;          // mantissa bits that float has and float16 lacks
+constexpr int kHalfRebias = 112 << 23;  // the difference of their exponent biases
 constexpr int kHalfInfinity = 0x7c00;
 constexpr int kHalfLeastNormal = 0x0400;
 
@@ -51,11 +50,13 @@ RESTRIDE_INLINE Ints narrow_to_bfloat16(Floats v) {
   return Ints((v != v ? (bits & kSignBit) | 0x7fc00000 : rounded) >> 16);
 }
 
-template <class T>
+// `Signalling` keeps a signalling NaN so, which is not worth the time if arithmetic follows.
+template <class T, bool Signalling = false>
 RESTRIDE_INLINE Floats load_floats(const Byte* from) {
   if constexpr (std::is_same_v<T, Float16>) {
     if constexpr (kNativeHalves) {
-      if (const Floats v = load_halves(from); !any_nan(v)) [[likely]] return v;
+      if (const Floats v = load_halves(from); !Signalling || !any_nan(v)) [[likely]]
+        return v;
     }
     return widen_halves(load_widened<std::uint16_t>(from));
   } else if constexpr (std::is_same_v<T, BFloat16>) {
@@ -69,11 +70,12 @@ RESTRIDE_INLINE Floats load_floats(const Byte* from) {
   }
 }
 
-template <class T>
+template <class T, bool Signalling = false>
 RESTRIDE_INLINE void store_floats(Byte* to, Floats v) {
   if constexpr (std::is_same_v<T, Float16>) {
     if constexpr (kNativeHalves) {
-      if (!any_nan(v)) [[likely]] return store_halves(to, v);
+      if (!Signalling || !any_nan(v)) [[likely]]
+        return store_halves(to, v);
     }
     store_narrowed<2>(to, narrow_to_halves(v));
   } else if constexpr (std::is_same_v<T, BFloat16>) {

@@ -28,6 +28,8 @@ Index compare_keys(const Byte* values, Index count, Range range, Word* bits) {
   };
   Index kept = 0;
   for (; count >= kWordBits; count -= kWordBits, values += kWordBits * Width) {
+  RESTRIDE_UNROLL
+    for (int line = 0; line < Width; ++line) prefetch(values, kPrefetchBytes + line * kLineBytes);
     kept += count_bits(*bits++ = word_at(values));
   }
   if (count) {
@@ -99,7 +101,7 @@ void compress(const Byte* values, const Word* bits, Index count, Index kept, Byt
 
 void positions(const Word* bits, Index count, Index kept, Position* positions) {
   constexpr int kWidth = sizeof(Position), kStep = kCompressLanes<kWidth>;
-  if (kept * kStep * 2 >= count) {
+  if (kept * lesser(4 * kStep, 64) >= count) {
     auto* to = reinterpret_cast<Byte*>(positions);
     auto next = iota<Position, kStep>();
     for (Index at = 0; at < count; at += kWordBits) {
@@ -111,14 +113,17 @@ void positions(const Word* bits, Index count, Index kept, Position* positions) {
     }
     return;
   }
-  // Few bits: writing the first ones whether they exist or not spares a mispredicted branch.
-  constexpr int kAlways = 3;
-  for (Index at = 0; at < count; at += kWordBits) {
-    Word word = *bits++;
+  // Few bits. Only words that have any are visited, and their second is written whether it exists
+  // or not, which spares a mispredicted branch.
+  Word busy;
+  compare_keys<sizeof(Word), false>(reinterpret_cast<const Byte*>(bits), (count + kWordBits - 1) / kWordBits, {sizeof(Word), false, true, 0, 0}, &busy);
+  for (; busy; busy &= busy - 1) {
+    const int at = __builtin_ctzll(busy) * kWordBits;
+    Word word = bits[at / kWordBits];
     Position* to = positions;
     positions += count_bits(word);
     RESTRIDE_UNROLL
-    for (int i = 0; i < kAlways; ++i, word &= word - 1) {
+    for (int i = 0; i < 2; ++i, word &= word - 1) {
       *to++ = Position(at + __builtin_ctzll(word | Word(1) << (kWordBits - 1)));
     }
     for (; word; word &= word - 1) *to++ = Position(at + __builtin_ctzll(word));

@@ -7,11 +7,10 @@ namespace restride {
 namespace {
 
 constexpr int kLanes = kVectorBytes / kLaneBytes;
-// Patterns up to this size get a kernel of their own, which keeps the tables in registers.
-constexpr int kMostResident = 4;
 
 template <int Inputs, int First = 0>
-RESTRIDE_INLINE Vector combine(const Vector* inputs, const Vector* indices, Vector so_far = Vector()) {
+RESTRIDE_INLINE Vector combine(const Vector* inputs, const Vector* indices,
+                               Vector so_far = Vector()) {
   if constexpr (First >= Inputs) {
     return so_far;
   } else {
@@ -21,84 +20,149 @@ RESTRIDE_INLINE Vector combine(const Vector* inputs, const Vector* indices, Vect
   }
 }
 
-template <int Count>
-RESTRIDE_INLINE void load_inputs(Vector (&inputs)[Count], const Byte* from, Access access,
-                                 const Index* offsets, const Word* masks) {
-  const auto load_each = [&](auto load_one) RESTRIDE_LAMBDA {
+// The vectors of one side of a group. The first `Resident` offsets and masks stay in registers.
+template <Access How, int Resident>
+class Port {
+ public:
+  RESTRIDE_INLINE Port(const Index* offsets, const Word* masks) : offsets_(offsets), masks_(masks) {
+    if constexpr (kLanes > 1) lane_step_ = offsets[1] - offsets[0];
     RESTRIDE_UNROLL
-    for (int i = 0; i < Count; ++i) inputs[i] = load_one(offsets + i * kLanes, i);
-  };
-  if (access == Access::whole) {
-    load_each([&](const Index* at, int) RESTRIDE_LAMBDA { return load<Vector>(from + *at); });
-  } else if (access == Access::lanes) {
-    load_each([&](const Index* at, int) RESTRIDE_LAMBDA {
-      return from_lanes<kVectorBytes>([&](int lane) { return load<Lane>(from + at[lane]); });
-    });
-  } else {
-    load_each([&](const Index* at, int i) RESTRIDE_LAMBDA { return load_masked(from + *at, masks[i]); });
+    for (int i = 0; i < Resident; ++i) {
+      resident_offsets_[i] = offsets[i * kLanes];
+      resident_masks_[i] = masks[i];
+    }
   }
-}
 
-RESTRIDE_INLINE void store_output(Vector output, Byte* to, Access access, const Index* offsets,
-                                  const Word* mask) {
-  if (access == Access::whole) {
-    store(to + *offsets, output);
-  } else if (!kNativeMasks || access == Access::lanes) {
-    for_lanes(output, [&](int lane, Lane v) RESTRIDE_LAMBDA { store(to + offsets[lane], v); });
-  } else if constexpr (kNativeMasks) {
-    store_masked(to + *offsets, *mask, output);
+  RESTRIDE_INLINE Vector read(const Byte* group, int i) const {
+    if constexpr (How == Access::whole) return load<Vector>(group + offset(i));
+    if constexpr (How == Access::masked) return load_masked(group + offset(i), mask(i));
+    return from_lanes<kVectorBytes>([&](int lane) RESTRIDE_LAMBDA { return load<Lane>(locate(group, i, lane)); });
   }
-}
+
+  RESTRIDE_INLINE void write(Byte* group, int i, Vector v) const {
+    if constexpr (How == Access::whole) {
+      store(group + offset(i), v);
+    } else if constexpr (How == Access::masked) {
+      store_masked(group + offset(i), mask(i), v);
+    } else {
+      for_lanes(v, [&](int lane, Lane part) RESTRIDE_LAMBDA { store(locate(group, i, lane), part); });
+    }
+  }
+
+ private:
+  RESTRIDE_INLINE Index offset(int i) const { return Resident ? resident_offsets_[i] : offsets_[i * kLanes]; }
+  RESTRIDE_INLINE Word mask(int i) const { return Resident ? resident_masks_[i] : masks_[i]; }
+
+  template <class Pointer>
+  RESTRIDE_INLINE Pointer locate(Pointer group, int i, int lane) const {
+    // Lanes that cannot exchange bytes each do a group of their own, equally far apart.
+    if constexpr (kWindowBytes == kLaneBytes) return opaque(group + lane * lane_step_) + offset(i);
+    return group + offsets_[i * kLanes + lane];
+  }
+
+  const Index* offsets_;
+  const Word* masks_;
+  Index lane_step_ = 0;
+  Index resident_offsets_[Resident + 1];
+  Word resident_masks_[Resident + 1];
+};
 
 // `Outputs` is 0 where their number is known only at run time.
-template <int Inputs, int Outputs>
-void shuffle_groups(const Byte* source, Byte* target, const Offsets& rows, const Shuffle& given) {
+template <int Inputs, int Outputs, Access Load, Access Store>
+void shuffle(const Byte* source, Byte* target, const Offsets& offsets, const Shuffle& pattern) {
   constexpr int kTerms = (Inputs + kTermInputs - 1) / kTermInputs;
+  constexpr int kMostResident = 4;
   // Copies, because the compiler must assume that a store of bytes changes anything else.
-  const Shuffle shuffle = given;
-  const Offsets offsets = rows;
-  const Index* loads = offsets.source + offsets.repeats;
-  const Index* stores = offsets.target + offsets.repeats;
-  const auto* indices = reinterpret_cast<const Vector*>(shuffle.indices);
-  Vector resident[Outputs ? Outputs * kTerms : 1];
+  const Port<Load, Inputs <= kMostResident ? Inputs : 0> in(offsets.source + offsets.repeats, pattern.masks);
+  const Port<Store, Outputs <= kMostResident ? Outputs : 0> out(offsets.target + offsets.repeats, pattern.masks + Inputs);
+  const int outputs = Outputs ? Outputs : pattern.outputs;
+  const auto* indices = reinterpret_cast<const Vector*>(pattern.indices);
+  constexpr int kResident = Outputs * kTerms <= kVectorBytes / 2 ? Outputs * kTerms : 0;
+  Vector resident[kResident + 1];
   RESTRIDE_UNROLL
-  for (int i = 0; i < Outputs * kTerms; ++i) resident[i] = indices[i];
+  for (int i = 0; i < kResident; ++i) resident[i] = indices[i];
+
+  const Index last = pattern.length - pattern.group;
+  const Index groups = (last + pattern.group - 1) / pattern.group;  // before the last
+  const Index source_step = pattern.group * pattern.source_step;
+  const Index target_step = pattern.group * pattern.target_step;
+  Vector inputs[Inputs];
+  const auto read = [&](const Byte* from) RESTRIDE_LAMBDA {
+    RESTRIDE_UNROLL
+    for (int i = 0; i < Inputs; ++i) inputs[i] = in.read(from, i);
+  };
+  const auto write = [&](Byte* to) RESTRIDE_LAMBDA {
+    if constexpr (Outputs) {
+      RESTRIDE_UNROLL
+      for (int i = 0; i < Outputs; ++i) out.write(to, i, combine<Inputs>(inputs, (kResident ? resident : indices) + i * kTerms));
+    } else {
+      for (int i = 0; i < outputs; ++i) out.write(to, i, combine<Inputs>(inputs, indices + i * kTerms));
+    }
+  };
+  Lookahead ahead = offsets.ahead;
+  // A broadcast source is read once a row.
+  const bool repeats_source = Inputs == 1 && source_step == 0;
 
   for (Index repeat = 0; repeat < offsets.repeats; ++repeat) {
-    const Byte* from = source + offsets.source[repeat];
-    Byte* to = target + offsets.target[repeat];
-    Vector inputs[Inputs];
-    inputs[0] = Vector{};
-    cover(shuffle.length, shuffle.group, [&](Index at) RESTRIDE_LAMBDA {
-      // A broadcast source is loaded once a row.
-      if (Inputs > 1 || shuffle.source_step || at == 0) {
-        load_inputs(inputs, from + at * shuffle.source_step, shuffle.load, loads, shuffle.masks);
-      }
-      const auto emit = [&](int i, const Vector* terms) RESTRIDE_LAMBDA {
-        store_output(combine<Inputs>(inputs, terms + i * kTerms), to + at * shuffle.target_step,
-                     shuffle.store, stores + i * kLanes, shuffle.masks + Inputs + i);
-      };
-      if constexpr (Outputs) {
-        RESTRIDE_UNROLL
-        for (int i = 0; i < Outputs; ++i) emit(i, resident);
-      } else {
-        for (int i = 0; i < shuffle.outputs; ++i) emit(i, indices);
-      }
-    });
+    fetch_ahead(ahead);
+    const Byte* const row = source + offsets.source[repeat];
+    Byte* const target_row = target + offsets.target[repeat];
+    const Byte* from = row;
+    Byte* to = target_row;
+    if (repeats_source) read(row);
+    for (Index left = groups; left; --left) {
+      if (!repeats_source) read(from);
+      write(to);
+      from = opaque(from + source_step);
+      to = opaque(to + target_step);
+    }
+    if (!repeats_source) read(row + last * pattern.source_step);
+    write(target_row + last * pattern.target_step);
   }
 }
 
-template <int Inputs = 1, int Outputs = kMostResident>
-void shuffle(const Byte* source, Byte* target, const Offsets& offsets, const Shuffle& pattern) {
-  if (pattern.inputs > Inputs) {
-    if constexpr (Inputs < kMostShuffleInputs) {
-      shuffle<Inputs + 1, Inputs < kMostResident ? Outputs : 0>(source, target, offsets, pattern);
-    }
-  } else if (Outputs == 0 || pattern.outputs == Outputs) {
-    shuffle_groups<Inputs, Outputs>(source, target, offsets, pattern);
-  } else if constexpr (Outputs > 0) {
-    shuffle<Inputs, Outputs - 1>(source, target, offsets, pattern);
+// Square patterns and small ones get a kernel of their own, which keeps the tables in registers.
+template <Access Load, Access Store, int Inputs = 1>
+ShuffleKernel find_by_counts(int inputs, int outputs) {
+  if (inputs > Inputs) {
+    if constexpr (Inputs < kMostShuffleInputs) return find_by_counts<Load, Store, Inputs + 1>(inputs, outputs);
   }
+  if (outputs == Inputs) return shuffle<Inputs, Inputs, Load, Store>;
+  if (outputs == 1) return shuffle<Inputs, 1, Load, Store>;
+  if constexpr (Inputs <= 4) {
+    if (outputs == 2) return shuffle<Inputs, 2, Load, Store>;
+    if (outputs == 3) return shuffle<Inputs, 3, Load, Store>;
+    if (outputs == 4) return shuffle<Inputs, 4, Load, Store>;
+  }
+  return shuffle<Inputs, 0, Load, Store>;
+}
+
+template <Access Load, Access Store>
+ShuffleKernel find_by_access(int inputs, int outputs) {
+  constexpr bool kByLanes = Load == Access::lanes || Store == Access::lanes;
+  if constexpr ((kByLanes && kLanes == 1) || (Store == Access::masked && !kNativeMasks)) {
+    return nullptr;
+  } else if constexpr (Load == Access::masked && !kNativeMasks) {
+    return shuffle<1, 0, Load, Store>;
+  } else if constexpr (kNativeMasks && (Load == Access::whole || Store == Access::whole) && Load != Store) {
+    // A full mask costs next to nothing, and this halves the kernels.
+    return find_by_access<Load == Access::whole ? Access::masked : Load, Store == Access::whole ? Access::masked : Store>(inputs, outputs);
+  } else if constexpr (kNativeMasks && Load == Access::lanes && Store == Access::lanes) {
+    return nullptr;
+  } else {
+    return find_by_counts<Load, Store>(inputs, outputs);
+  }
+}
+
+ShuffleKernel find_shuffle(int inputs, int outputs, Access load, Access store) {
+  const auto find = [=]<Access Load>() {
+    if (store == Access::whole) return find_by_access<Load, Access::whole>(inputs, outputs);
+    if (store == Access::masked) return find_by_access<Load, Access::masked>(inputs, outputs);
+    return find_by_access<Load, Access::lanes>(inputs, outputs);
+  };
+  if (load == Access::whole) return find.template operator()<Access::whole>();
+  if (load == Access::masked) return find.template operator()<Access::masked>();
+  return find.template operator()<Access::lanes>();
 }
 
 }  // namespace

@@ -20,12 +20,22 @@ constexpr Index kLineBytes = 64;
 constexpr Index kLaneBytes = 16;
 constexpr Index kWordBits = 64;
 
+// Cache lines of the next tile's source, to fetch meanwhile: `pace` more of `lines` at each step of
+// a kernel. A step is a block of a transpose, a whole line of a stream, and a repeat of any other
+// kernel.
+struct Lookahead {
+  const Byte* base = nullptr;
+  const Index* lines = nullptr;
+  Index pace = 0;
+};
+
 // A layout kernel does its work `repeats` times, at the first `repeats` offsets of each table.
 // Offsets that the kernel needs for one repeat follow those.
 struct Offsets {
   Index repeats;
   const Index* source;
   const Index* target;
+  Lookahead ahead = {};
 };
 
 // Moves `count` runs of `width` bytes.
@@ -52,10 +62,7 @@ struct Shuffle {
   Index group;
   Index source_step;
   Index target_step;
-  int inputs;
   int outputs;
-  Access load;
-  Access store;
   const Word* masks;  // of the inputs, then of the outputs
   const Byte* indices;
 };
@@ -77,7 +84,8 @@ struct Transpose {
   Rows target;
   bool along_source;  // finish a strip of source rows before the next, or one of target rows
 };
-using TransposeKernel = void (*)(const Byte* source, Byte* target, const Offsets&, const Transpose&);
+using TransposeKernel = void (*)(const Byte* source, Byte* target, const Offsets&,
+                                 const Transpose&);
 
 // A transpose that loads and stores rows in pieces of so many bytes. Pieces of 8 serve rows of 8 to
 // 16 bytes, as two halves that may overlap.
@@ -129,6 +137,7 @@ struct Range {
 };
 
 // Value i is (first + i) / divisor * step + start in double, floored if `scalar` is an integer.
+// It is never bf16: libraries differ on how a double rounds to that.
 struct Ramp {
   Scalar scalar;
   double divisor;
@@ -137,6 +146,7 @@ struct Ramp {
 };
 
 using Position = std::uint16_t;
+constexpr Index kLargestChunk = kWordBits * kWordBits;
 
 struct Table {
   const char* name;
@@ -148,20 +158,22 @@ struct Table {
   bool native_streams;
 
   MoveKernel move;
-  // As `move`, but whole cache lines bypass the cache. Call `fence` before others read them.
+  // As `move`, but around the cache. Call `fence` before another thread reads the target.
   MoveKernel stream;
   void (*fence)();
-  ShuffleKernel shuffle;
+  ShuffleKernel (*find_shuffle)(int inputs, int outputs, Access load, Access store);
   const TransposeShape* transposes;
   int transpose_count;
 
   // Null where there is no such kernel.
   ConvertKernel (*find_convert)(Operation, Scalar source, Scalar target);
   LookupKernel lookup;
+  int widest_vector_lookup;  // bytes of an entry
 
   // Writes one bit a value, with the rest of the last word zero, and returns how many are set.
   Index (*compare)(const Byte* values, Index count, const Range&, Word* bits);
-  // Lists the `kept` set bits among the first `count` <= 65536. May write kWordBits entries more.
+  // Lists the `kept` set bits among the first `count` <= kLargestChunk. May write kWordBits entries
+  // more.
   void (*positions)(const Word* bits, Index count, Index kept, Position* positions);
   // Writes `first` + each position as integers of `width` 4 or 8 bytes.
   void (*indices)(const Position* positions, Index kept, Index first, Byte* target, Index width);
@@ -170,8 +182,8 @@ struct Table {
                    Index width);
   int compress_lanes[4];  // values that `compress` takes in one step, by the log of their width
   // Packs the rows of `width` bytes that lie at position * `stride`.
-  void (*gather)(const Byte* rows, Index stride, const Position* positions, Index kept, Byte* target,
-                 Index width);
+  void (*gather)(const Byte* rows, Index stride, const Position* positions, Index kept,
+                 Byte* target, Index width);
 
   void (*ramp)(Byte* target, Index first, Index count, const Ramp&);
 };

@@ -8,101 +8,126 @@ namespace {
 
 constexpr int kHalfLane = kLaneBytes / 2;
 
-// One block: rows are loaded `Load` bytes at a time and stored `Store` bytes at a time. A side
-// whose pieces are lanes fills each vector from several rows. If neither side's are, lanes are
-// transposed between vectors first, so that each cache line is touched once.
-template <int Width, int Size, int Load, int Store>
-struct Block {
-  using V = Bytes<Size>;
-  static constexpr int kPerLane = kLaneBytes / Width;
-  static constexpr int kGroups = Load > kLaneBytes && Store > kLaneBytes ? Size / kLaneBytes : 1;
-  static constexpr int kSourceRows = (Store > kLaneBytes ? Store : kLaneBytes) / Width;
-  static constexpr int kTargetRows = (Load > kLaneBytes ? Load : kLaneBytes) / Width;
+// Walks down the rows of one side of a block: `Even` ones by their stride, others by the table.
+// Each instruction saved here lets the processor look further ahead for lines to fetch.
+template <class Pointer, int PerLane, bool Even, bool Halves>
+struct BlockRows {
+  Pointer first;
+  Index stride;
+  const Index* table;
+  Index shared;  // rows that the two halves of a short lane have in common
+  int row = 0;
 
-  // The rows that the two halves of a short lane have in common.
-  Index shared_source_rows;
-  Index shared_target_rows;
-
-  RESTRIDE_INLINE Lane load_lane(const Byte* row) const {
-    if constexpr (Load != kHalfLane) return load<Lane>(row);
-    return Lane(Pack<Word, 2>{load<Word>(row), load<Word>(row + kHalfLane - shared_target_rows * Width)});
+  // The current row, or the one so many lanes' worth of rows further on.
+  RESTRIDE_INLINE Pointer at(int lanes = 0) const {
+    return first + (Even ? lanes * PerLane * stride : table[lanes * PerLane + row]);
   }
 
-  RESTRIDE_INLINE void store_lane(Byte* row, Lane lane) const {
-    if constexpr (Store != kHalfLane) return store(row, lane);
-    store(row, Pack<Word, 2>(lane)[0]);
-    store(row + kHalfLane - shared_source_rows * Width, Pack<Word, 2>(lane)[1]);
+  RESTRIDE_INLINE void skip(Index bytes, Index entries) {
+    first = opaque(first + bytes);
+    if constexpr (!Even) table = opaque(table + entries);
   }
 
-  RESTRIDE_INLINE void operator()(const Byte* from, const Index* source_rows, Byte* to,
-                                  const Index* target_rows) const {
-    const auto source_row = [&](int i) RESTRIDE_LAMBDA {
-      return from + source_rows[Store == kHalfLane && i >= kPerLane / 2 ? i - shared_source_rows : i];
-    };
-    const auto target_row = [&](int i) RESTRIDE_LAMBDA {
-      return to + target_rows[Load == kHalfLane && i >= kPerLane / 2 ? i - shared_target_rows : i];
-    };
-
-    V groups[kGroups][kPerLane];
-    RESTRIDE_UNROLL
-    for (int i = 0; i < kPerLane; ++i) {
-      if constexpr (Load == Size) {
-        V rows[kGroups];
-        RESTRIDE_UNROLL
-        for (int g = 0; g < kGroups; ++g) rows[g] = load<V>(source_row(g * kPerLane + i));
-        interleave<kLaneBytes, Size>(rows);
-        RESTRIDE_UNROLL
-        for (int g = 0; g < kGroups; ++g) groups[g][i] = rows[g];
-      } else {
-        groups[0][i] = from_lanes<Size>(
-            [&](int lane) RESTRIDE_LAMBDA { return load_lane(source_row(lane * kPerLane + i)); });
-      }
-    }
-    RESTRIDE_UNROLL
-    for (int g = 0; g < kGroups; ++g) {
-      interleave<Width, kLaneBytes>(groups[g]);
-      RESTRIDE_UNROLL
-      for (int i = 0; i < kPerLane; ++i) {
-        if constexpr (Store == Size) {
-          store(target_row(g * kPerLane + i), groups[g][i]);
-        } else {
-          for_lanes(groups[g][i], [&](int lane, Lane v) RESTRIDE_LAMBDA {
-            store_lane(target_row(lane * kPerLane + i), v);
-          });
-        }
-      }
-    }
+  RESTRIDE_INLINE void advance() {
+    const Index back = ++row == PerLane / 2 && Halves ? shared : 0;
+    if constexpr (Even) first = opaque(first + (1 - back) * stride);
+    table -= back;
   }
 };
 
-template <int Width, int Size, int Load, int Store>
-void transpose(const Byte* source, Byte* target, const Offsets& rows, const Transpose& given) {
-  using B = Block<Width, Size, Load, Store>;
+// One block: rows are loaded `Load` bytes at a time and stored `Store` bytes at a time. A side
+// whose pieces are lanes fills each vector from several rows. If neither side's are, lanes are
+// transposed between vectors first, so that each cache line is touched once.
+template <int Width, int Size, int Load, int Store, class SourceRows, class TargetRows>
+RESTRIDE_INLINE void transpose_block(SourceRows source, TargetRows target) {
+  using V = Bytes<Size>;
+  constexpr int kPerLane = kLaneBytes / Width;
+  constexpr int kGroups = Load > kLaneBytes && Store > kLaneBytes ? Size / kLaneBytes : 1;
+  const auto load_lane = [&](const Byte* row) RESTRIDE_LAMBDA {
+    if constexpr (Load != kHalfLane) return load<Lane>(row);
+    return Lane(
+        Pack<Word, 2>{load<Word>(row), load<Word>(row + kHalfLane - target.shared * Width)});
+  };
+  const auto store_lane = [&](Byte* row, Lane lane) RESTRIDE_LAMBDA {
+    if constexpr (Store != kHalfLane) return store(row, lane);
+    store(row, Pack<Word, 2>(lane)[0]);
+    store(row + kHalfLane - source.shared * Width, Pack<Word, 2>(lane)[1]);
+  };
+
+  V groups[kGroups][kPerLane];
+  RESTRIDE_UNROLL
+  for (int i = 0; i < kPerLane; ++i, source.advance()) {
+    if constexpr (Load == Size) {
+      V rows[kGroups];
+      RESTRIDE_UNROLL
+      for (int g = 0; g < kGroups; ++g) rows[g] = load<V>(source.at(g));
+      transpose_lanes(rows);
+      RESTRIDE_UNROLL
+      for (int g = 0; g < kGroups; ++g) groups[g][i] = rows[g];
+    } else {
+      groups[0][i] = from_lanes<Size>([&](int lane) RESTRIDE_LAMBDA { return load_lane(source.at(lane)); });
+    }
+  }
+  RESTRIDE_UNROLL
+  for (int g = 0; g < kGroups; ++g) {
+    interleave<Width>(groups[g]);
+    RESTRIDE_UNROLL
+    for (int i = 0; i < kPerLane; ++i, target.advance()) {
+      if constexpr (Store == Size) {
+        store(target.at(), groups[g][i]);
+      } else {
+        for_lanes(groups[g][i], [&](int lane, Lane v) RESTRIDE_LAMBDA { store_lane(target.at(lane), v); });
+      }
+    }
+  }
+}
+
+template <int Width, int Size, int Load, int Store, bool Even>
+void transpose_rows(const Byte* source, Byte* target, const Offsets& rows, const Transpose& given) {
+  constexpr int kPerLane = kLaneBytes / Width;
+  constexpr Index kSourceRows = Store > kLaneBytes ? Store / Width : kPerLane;
+  constexpr Index kTargetRows = Load > kLaneBytes ? Load / Width : kPerLane;
   const Transpose shape = given;
-  const Offsets offsets = rows;
-  const Index source_step = lesser<Index>(B::kSourceRows, shape.source.count);
-  const Index target_step = lesser<Index>(B::kTargetRows, shape.target.count);
-  const B block{B::kSourceRows - source_step, B::kTargetRows - target_step};
+  Offsets offsets = rows;
+  const Index source_step = lesser(kSourceRows, shape.source.count);
+  const Index target_step = lesser(kTargetRows, shape.target.count);
   const Index* source_rows = offsets.source + offsets.repeats;
   const Index* target_rows = offsets.target + offsets.repeats;
-  const bool along_source = shape.along_source;
+
+  // What one more row of either side adds to the pointers and to the tables.
+  struct Direction {
+    Index count, step, source, target, source_rows, target_rows;
+  };
+  const Direction down_source = {shape.source.count, source_step, shape.source.stride, Width, !Even && !shape.source.stride, 0};
+  const Direction down_target = {shape.target.count, target_step, Width, shape.target.stride, 0, !Even && !shape.target.stride};
+  const Direction inner = shape.along_source ? down_target : down_source;
+  const Direction outer = shape.along_source ? down_source : down_target;
 
   for (Index repeat = 0; repeat < offsets.repeats; ++repeat) {
-    const Byte* from = source + offsets.source[repeat];
-    Byte* to = target + offsets.target[repeat];
-    const auto strip = [&](Index outer) RESTRIDE_LAMBDA {
-      cover(along_source ? shape.target.count : shape.source.count,
-            along_source ? target_step : source_step, [&](Index inner) RESTRIDE_LAMBDA {
-              const Index r = along_source ? outer : inner, c = along_source ? inner : outer;
-              block(from + r * shape.source.stride + c * Width,
-                    source_rows + (shape.source.stride ? 0 : r),
-                    to + c * shape.target.stride + r * Width,
-                    target_rows + (shape.target.stride ? 0 : c));
-            });
-    };
-    cover(along_source ? shape.source.count : shape.target.count,
-          along_source ? source_step : target_step, strip);
+    cover(outer.count, outer.step, [&](Index strip) RESTRIDE_LAMBDA {
+      BlockRows<const Byte*, kPerLane, Even, Store == kHalfLane> from = {
+          source + offsets.source[repeat] + strip * outer.source, shape.source.stride,
+          source_rows + strip * outer.source_rows, kSourceRows - source_step};
+      BlockRows<Byte*, kPerLane, Even, Load == kHalfLane> to = {
+          target + offsets.target[repeat] + strip * outer.target, shape.target.stride,
+          target_rows + strip * outer.target_rows, kTargetRows - target_step};
+      for (Index left = inner.count - inner.step;;) {
+        fetch_ahead(offsets.ahead);
+        transpose_block<Width, Size, Load, Store>(from, to);
+        if (left == 0) break;
+        const Index step = lesser(inner.step, left);
+        left -= step;
+        from.skip(step * inner.source, step * inner.source_rows);
+        to.skip(step * inner.target, step * inner.target_rows);
+      }
+    });
   }
+}
+
+template <int Width, int Size, int Load, int Store>
+void transpose(const Byte* source, Byte* target, const Offsets& offsets, const Transpose& shape) {
+  if (shape.source.stride && shape.target.stride) return transpose_rows<Width, Size, Load, Store, true>(source, target, offsets, shape);
+  transpose_rows<Width, Size, Load, Store, false>(source, target, offsets, shape);
 }
 
 struct TransposeShapes {

@@ -1,6 +1,5 @@
 #include "runtime/cpu.h"
 
-#include <algorithm>
 #include <atomic>
 #include <stdexcept>
 #include <string>
@@ -73,24 +72,6 @@ void use_table(std::string_view name) {
     if (table->name == name) return table_in_use.store(table, std::memory_order_relaxed);
   }
   throw std::invalid_argument("this CPU does not run " + std::string(name));
-}
-
-Index last_level_cache_bytes() {
-  Index largest = 0;
-#if defined(__x86_64__)
-  // Intel's leaf and AMD's list the caches alike. The C library reports AMD's whole package.
-  constexpr unsigned kMostCaches = 8;
-  for (const unsigned leaf : {4u, 0x8000001du}) {
-    for (unsigned i = 0; i < kMostCaches; ++i) {
-      const Leaf cache(leaf, i);
-      if ((cache.eax & 0x1f) == 0) break;
-      const Index ways = (cache.ebx >> 22) + 1, partitions = (cache.ebx >> 12 & 0x3ff) + 1;
-      const Index line = (cache.ebx & 0xfff) + 1, sets = Index(cache.ecx) + 1;
-      largest = std::max(largest, ways * partitions * line * sets);
-    }
-  }
-#endif
-  return largest;
 }
 
 }  // namespace restride

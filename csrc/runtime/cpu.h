@@ -16,7 +16,4 @@ const Table& active_table();
 // Throws std::invalid_argument unless `name` is available.
 void use_table(std::string_view name);
 
-// The size of the largest data cache of one core, or 0 where the processor does not say.
-Index last_level_cache_bytes();
-
 }  // namespace restride

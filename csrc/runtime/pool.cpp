@@ -19,15 +19,17 @@
 namespace restride {
 namespace {
 
+using Clock = std::chrono::steady_clock;
+
 // About what waking a sleeping thread costs, so that spinning at most doubles the waste.
 constexpr std::chrono::microseconds kSpin(40);
 constexpr Index kClaimsPerThread = 16;
 
 template <class Condition>
 bool spin_until(Condition done) {
-  const auto deadline = std::chrono::steady_clock::now() + kSpin;
+  const auto deadline = Clock::now() + kSpin;
   while (!done()) {
-    if (std::chrono::steady_clock::now() > deadline) return false;
+    if (Clock::now() > deadline) return false;
     std::this_thread::yield();  // costs little alone, and gives way where cores are shared
   }
   return true;
@@ -38,7 +40,9 @@ bool spin_until(Condition done) {
 class Job {
  public:
   Job(Index count, int threads, const std::function<void(Index, Index)>& body)
-      : body_(body), shares_(threads), grain_(std::max<Index>(1, count / threads / kClaimsPerThread)) {
+      : body_(body),
+        shares_(threads),
+        grain_(std::max<Index>(1, count / threads / kClaimsPerThread)) {
     for (int i = 0; i < threads; ++i) {
       shares_[i].next = count * i / threads;
       shares_[i].end = count * (i + 1) / threads;
@@ -89,15 +93,20 @@ class Job {
 // Never destroyed: its threads are detached, and may outlive the interpreter.
 class Pool {
  public:
-  void run(Job& job, int helpers) noexcept {
+  void run(Job& job, int helpers, Index bytes) noexcept {
     if (busy_.exchange(true)) return job.work(0);
-    start_workers(helpers);
+    // Workers that are awake help with any job. Waking them pays only for much work, whether that
+    // is one call or a burst of them.
+    burst_bytes_ = bytes + (Clock::now() - last_job_end_ < kSpin ? burst_bytes_ : 0);
+    const bool wakes = burst_bytes_ >= tuning().waking_bytes;
+    if (wakes) start_workers(helpers);
     job_ = &job;
     ++jobs_posted_;
-    wake(posted_, sleeping_workers_, helpers);
+    if (wakes) wake(posted_, sleeping_workers_, helpers);
     job.work(0);
     job_ = nullptr;
     wait(drained_, sleeping_callers_, [this] { return visitors_ == 0; });
+    last_job_end_ = Clock::now();
     busy_ = false;
   }
 
@@ -143,12 +152,16 @@ class Pool {
     const int count = std::min<int>(sleepers, most);
     if (count == 0) return;
     // A sleeper holds the mutex from its last look at the condition until it waits.
-    { std::lock_guard lock(mutex_); }
+    {
+      std::lock_guard lock(mutex_);
+    }
     for (int i = 0; i < count; ++i) event.notify_one();
   }
 
   std::atomic<bool> busy_ = false;
   int workers_ = 0;
+  Index burst_bytes_ = 0;
+  Clock::time_point last_job_end_;
   std::atomic<Job*> job_ = nullptr;
   std::atomic<Word> jobs_posted_ = 0;
   std::atomic<int> visitors_ = 0;
@@ -163,7 +176,8 @@ std::atomic<int> most_threads = 1;
 std::atomic<Pool*> shared_pool = nullptr;
 
 // A forked child has none of the workers and maybe a locked mutex, so it abandons the pool.
-[[maybe_unused]] const int kForkHandler = pthread_atfork(nullptr, nullptr, [] { shared_pool = nullptr; });
+[[maybe_unused]] const int kForkHandler =
+    pthread_atfork(nullptr, nullptr, [] { shared_pool = nullptr; });
 
 Pool& pool() {
   Pool* existing = shared_pool;
@@ -184,9 +198,10 @@ int threads_for(Index bytes, Index items) {
   return int(std::clamp<Index>(std::min(bytes / grain, items), 1, thread_limit()));
 }
 
-void run_on_pool(Index count, int threads, const std::function<void(Index, Index)>& body) {
+void run_on_pool(Index count, Index bytes, const std::function<void(Index, Index)>& body) {
+  const int threads = threads_for(bytes, count);
   Job job(count, threads, body);
-  pool().run(job, threads - 1);
+  pool().run(job, threads - 1, bytes);
   job.rethrow();
 }
 

@@ -16,13 +16,13 @@ void set_thread_limit(int count);
 // The threads worth using for `items` that read and write `bytes` in all.
 int threads_for(Index bytes, Index items);
 
-void run_on_pool(Index count, int threads, const std::function<void(Index, Index)>& body);
+void run_on_pool(Index count, Index bytes, const std::function<void(Index, Index)>& body);
 
-// Calls `body(begin, end)` on ranges that cover [0, count), on at most `threads` threads of which
-// the caller is one. While the pool serves another call, the caller does all the work.
+// Calls `body(begin, end)` on ranges that cover [0, count), which in all read and write `bytes`.
+// The caller works too, and does it all while the pool serves another call.
 template <class Body>
-void parallel_for(Index count, int threads, const Body& body) {
-  if (threads > 1) return run_on_pool(count, threads, std::cref(body));
+void parallel_for(Index count, Index bytes, const Body& body) {
+  if (threads_for(bytes, count) > 1) return run_on_pool(count, bytes, std::cref(body));
   body(Index(0), count);
 }
 

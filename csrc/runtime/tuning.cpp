@@ -2,10 +2,8 @@
 
 #include <algorithm>
 #include <atomic>
-#include <cstdio>
-#include <cstdlib>
 
-#include "runtime/cpu.h"
+#include "runtime/cache.h"
 
 namespace restride {
 namespace {
@@ -15,7 +13,8 @@ Tuning for_this_processor() {
   // A large server cache is shared by many cores, and serves one no faster than memory does.
   constexpr Index kLeast = 8 << 20, kMost = 32 << 20;
   const Index cache = last_level_cache_bytes();
-  tuning.streaming_bytes = cache ? std::clamp(cache, kLeast, kMost) : kMost;
+  tuning.streaming_bytes = (cache ? std::clamp(cache, kLeast, kMost) : kMost) / 10 * 7;
+  tuning.lookahead_bytes = tuning.streaming_bytes / 10 * 6;
   return tuning;
 }
 
@@ -23,7 +22,9 @@ constexpr TileGoal kSmallTile = {512, 64, 64};
 constexpr Tuning kEager = {
     .unplanned_runs = 0,
     .bytes_per_thread = 1,
+    .waking_bytes = 0,
     .streaming_bytes = 0,
+    .lookahead_bytes = 0,
     .streaming_run = 16,
     .probe_tile = kSmallTile,
     .move_tile = kSmallTile,
@@ -46,10 +47,3 @@ const Tuning& tuning() { return *in_use.load(std::memory_order_relaxed); }
 void set_eager(bool eager) { in_use.store(eager ? &kEager : &kNormal, std::memory_order_relaxed); }
 
 }  // namespace restride
-
-// TUNING HOOK
-extern "C" __attribute__((visibility("default"))) void restride_tune(const long* v, int n) {
-  auto* t = new restride::Tuning(restride::kNormal);
-  for (int i = 0; i < n; ++i) reinterpret_cast<long*>(t)[v[2 * i]] = v[2 * i + 1];
-  restride::in_use = t;
-}

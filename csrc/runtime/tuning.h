@@ -1,5 +1,5 @@
-// Every size that the engines are tuned by. Each names the cases of `python -m benchmarks --filter`
-// that it was measured on.
+// The sizes that the engines are tuned by. After each stands the benchmark that set it: a module
+// of `benchmarks`, or a pattern for `python -m benchmarks --filter`.
 #pragma once
 
 #include "kernels/table.h"
@@ -13,26 +13,48 @@ struct TileGoal {
   Index target_run;
 };
 
+// Bytes count reads and writes together.
 struct Tuning {
+  // So many runs are moved in about the time that it takes to find a plan. (calls)
   Index unplanned_runs = 256;
-  Index bytes_per_thread = 1 << 20;
+
+  // A worker that is awake pays from here on, and one that must be woken from there. (scaling)
+  Index bytes_per_thread = 768 << 10;
+  Index waking_bytes = 7 << 20;
+
+  // Both follow from the size of the last-level cache. Beyond the first, a result would not stay
+  // in that cache anyway, and is written around it; beyond the second, part of a transposed source
+  // comes from memory, and is fetched a tile ahead. ("depth", random_views)
   Index streaming_bytes = 0;
-  Index streaming_run = 512;
+  Index lookahead_bytes = 0;
+  // Shorter runs are too much made of partial lines to be streamed. ("transpose")
+  Index streaming_run = 256;
+
+  // To tell what kind of problem this is.
   TileGoal probe_tile = {32 << 10, 128, 128};
+  // Moves of short runs pass over a tile several times, so it stays in the first level. ("copy")
   TileGoal move_tile = {16 << 10, 512, 512};
+  // Long runs and shuffles pass once, and are cut only to be shared out. ("stack", "depth")
   TileGoal run_tile = {128 << 10, 1024, 1024};
-  TileGoal shuffle_tile = {64 << 10, 256, 256};
-  TileGoal transpose_tile = {128 << 10, 256, 256};
+  TileGoal shuffle_tile = {256 << 10, 256, 256};
+  // Few target rows are open at once, so that their half-written lines stay put. (random_views)
+  TileGoal transpose_tile = {64 << 10, 256, 512};
+  // Through scratch memory in the first level. ("1024", "convert")
   TileGoal staged_transpose_tile = {32 << 10, 128, 256};
-  TileGoal staged_tile = {8 << 10, 128, 128};
-  TileGoal streamed_tile = {4 << 10, 256, 512};
-  TileGoal streamed_transpose_tile = {64 << 10, 256, 512};
-  Index select_chunk = 4096;
+  TileGoal staged_tile = {16 << 10, 128, 128};
+  // Small enough that one tile's streaming stores drain while the next is made. ("540, 960")
+  TileGoal streamed_tile = {8 << 10, 128, 512};
+  // Memory wants long reads, and takes streaming stores in short runs. ("4096")
+  TileGoal streamed_transpose_tile = {64 << 10, 1024, 256};
+
+  // Mask elements whose values and positions stay in the first level. ("select")
+  Index select_chunk = kLargestChunk;
 };
 
 const Tuning& tuning();
 
-// For tests: threads, streaming stores, plans and tiles at any size, so that small arrays have seams.
+// For tests: threads, streaming stores, plans and tiles at any size, so that small arrays have
+// seams.
 void set_eager(bool eager);
 
 }  // namespace restride

@@ -39,7 +39,13 @@ class Values {
   }
 
   Range range(Word low, Word high, bool invert) const {
-    return {width_, is_float(), invert, first_key_ + low, first_key_ + high};
+    low += first_key_;
+    high += first_key_;
+    // Floats of one sign are in order by their bits alone, which is a quicker test.
+    const Word magnitude = (Word(1) << (8 * width_ - 1)) - 1;
+    if (is_float() && std::int64_t(high) < 0)
+      return {width_, false, invert, high ^ magnitude, low ^ magnitude};
+    return {width_, is_float() && std::int64_t(low) < 0, invert, low, high};
   }
   Range nothing(bool invert) const { return {width_, false, !invert, 0, ~Word(0)}; }
 
@@ -96,10 +102,15 @@ Range range_for(Scalar scalar, Relation relation, double bound, double centre, d
   const Values values(scalar);
   Interval passed = find(
       values,
-      [=](double x) { return relation == lt || relation == leq || (relation == gt ? x > bound : x >= bound); },
-      [=](double x) { return relation == gt || relation == geq || (relation == lt ? x < bound : x <= bound); });
+      [=](double x) {
+        return relation == lt || relation == leq || (relation == gt ? x > bound : x >= bound);
+      },
+      [=](double x) {
+        return relation == gt || relation == geq || (relation == lt ? x < bound : x <= bound);
+      });
   if (eps > 0 && (relation == eq || relation == neq)) {
-    const Interval close = scalar == Scalar::f64 ? near(values, centre, eps) : near(values, float(centre), float(eps));
+    const Interval close =
+        scalar == Scalar::f64 ? near(values, centre, eps) : near(values, float(centre), float(eps));
     // The bound is the centre, rounded, so no value lies between the two intervals.
     if (passed.empty) {
       passed = close;

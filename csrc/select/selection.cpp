@@ -15,7 +15,6 @@
 namespace restride::select {
 namespace {
 
-constexpr Index kLargestChunk = 4096;
 // Packing a chunk first pays, and fits in scratch memory, only for narrow items.
 constexpr Index kWidestPacked = 32;
 // Items this wide are shared between threads, and streamed, by the copy engine.
@@ -32,7 +31,9 @@ Index volume(std::span<const Index> shape) {
 // The data: items at the mask's indices, once for each index of the axes before those.
 struct Selection::Source {
   Source(const View& view, std::size_t first, std::size_t last, Index kept)
-      : data(view.data), items(view, first, last), outer(view.packed(0, first, kept * items.width)) {}
+      : data(view.data),
+        items(view, first, last),
+        outer(view.packed(0, first, kept * items.width)) {}
 
   const Byte* data;
   Items items;
@@ -89,15 +90,16 @@ Selection::Selection(Index size)
       bits_(memory_.get() + chunks_ + 1),
       counts_(memory_.get()) {}
 
-Selection::Selection(const View& mask, const Range& range, bool swap) : Selection(volume(mask.shape)) {
+Selection::Selection(const View& mask, const Range& range, bool swap)
+    : Selection(volume(mask.shape)) {
   if (size_) {
     const Items items(mask, 0, mask.shape.size());
-    parallel_for(chunks_, threads_for(size_ * mask.width, chunks_), [&](Index begin, Index end) {
+    parallel_for(chunks_, size_ * mask.width, [&](Index begin, Index end) {
       Reader reader(items, swap, chunk_);
       for (Index chunk = begin; chunk < end; ++chunk) {
         const Index first = chunk * chunk_, count = length(chunk);
-        counts_[chunk + 1] =
-            table_.compare(reader.read(mask.data, first, count), count, range, bits_ + first / kWordBits);
+        counts_[chunk + 1] = table_.compare(reader.read(mask.data, first, count), count, range,
+                                            bits_ + first / kWordBits);
       }
     });
   }
@@ -133,11 +135,13 @@ void Selection::take(const View* data, std::size_t first, std::size_t last, Byte
   if (indices) take_chunks(nullptr, nullptr, indices, index_width);
 }
 
-void Selection::take_chunks(const Source* source, Byte* values, Byte* indices, Index index_width) const {
-  const Index outers = source ? source->outer.volume() : 1, width = source ? source->items.width : 0;
+void Selection::take_chunks(const Source* source, Byte* values, Byte* indices,
+                            Index index_width) const {
+  const Index outers = source ? source->outer.volume() : 1,
+              width = source ? source->items.width : 0;
   const Index read = std::min(size_ * width, kept() * std::max(width, kLineBytes));
   const Index traffic = outers * (read + kept() * width) + (indices ? kept() * index_width : 0);
-  parallel_for(outers * chunks_, threads_for(traffic, outers * chunks_), [&](Index begin, Index end) {
+  parallel_for(outers * chunks_, traffic, [&](Index begin, Index end) {
     std::optional<Reader> reader;
     for (Index outer = begin / chunks_; outer * chunks_ < end; ++outer) {
       const Byte* data = source ? source->data + offset_of(source->outer, outer) : nullptr;
@@ -146,7 +150,8 @@ void Selection::take_chunks(const Source* source, Byte* values, Byte* indices, I
         Chunk chunk(*this, number);
         if (chunk.kept == 0) continue;
         if (indices && outer == 0) {
-          table_.indices(chunk.positions(), chunk.kept, chunk.first, indices + chunk.before * index_width, index_width);
+          table_.indices(chunk.positions(), chunk.kept, chunk.first,
+                         indices + chunk.before * index_width, index_width);
         }
         if (!source) continue;
         const Items& items = source->items;

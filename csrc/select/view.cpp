@@ -52,8 +52,10 @@ Reader::Reader(const Items& items, bool swap, Index most_per_read) : items_(item
   const bool transposed = std::ranges::any_of(axes, [&](const copy::Axis& axis) {
     return axis.source && std::abs(axis.source) < std::abs(items.stride());
   });
-  const Index box = transposed ? std::max(most_per_read, kTransposedBoxBytes / items.width) : most_per_read;
-  for (; cut_ + 1 < axes.size() && slice_ * axes[cut_].extent <= box; ++cut_) slice_ *= axes[cut_].extent;
+  const Index box =
+      transposed ? std::max(most_per_read, kTransposedBoxBytes / items.width) : most_per_read;
+  for (; cut_ + 1 < axes.size() && slice_ * axes[cut_].extent <= box; ++cut_)
+    slice_ *= axes[cut_].extent;
   slices_ = box / slice_;
   thread_local Scratch memory;  // a thread has one reader at a time
   buffer_ = memory.reserve((most_per_read + 2 * box) * items.width);
@@ -84,7 +86,8 @@ void Reader::pack_next_box(const Byte* data) {
     box.axes.add(axis);
     count *= axis.extent;
   }
-  copy::run(box, {data + offset_of(items_.axes, held_end_), buffer_ + (held_end_ - held_first_) * items_.width});
+  copy::run(box, {data + offset_of(items_.axes, held_end_),
+                  buffer_ + (held_end_ - held_first_) * items_.width});
   held_end_ += count;
 }
 

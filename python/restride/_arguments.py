@@ -8,6 +8,8 @@ from typing import Any, Protocol, SupportsIndex, TypeAlias
 import numpy as np
 import numpy.typing as npt
 
+from . import _core
+
 
 class SupportsDLPack(Protocol):
     def __dlpack__(self) -> object: ...
@@ -53,15 +55,18 @@ def as_array(value: Any, name: str) -> Array:
     return np.asarray(array)
 
 
-def as_arrays(values: Any, name: str) -> list[Array]:
-    """View each of `values` as an array. There is at least one, and all have one shape."""
+def as_arrays(values: Any, name: str) -> tuple[list[Array], tuple[DType, ...]]:
+    """View `values` as at least one array, all of one shape, and list their distinct dtypes."""
     if type(values) is not list and type(values) is not tuple:
         if not (hasattr(values, "__getitem__") and np.iterable(values)):
             raise TypeError(f"{name} must be a sequence of arrays, got {type(values).__name__}")
         refuse_masked((values,), name)
-    arrays = [value if type(value) is np.ndarray else as_array(value, name) for value in values]
+    arrays = list(values)
     if not arrays:
         raise ValueError(f"{name} must hold at least one array, got none")
+    if _core.are_alike(arrays):
+        return arrays, (arrays[0].dtype,)
+    arrays = [as_array(value, name) for value in arrays]
     shape = arrays[0].shape
     for array in arrays:
         if array.shape != shape:
@@ -70,7 +75,7 @@ def as_arrays(values: Any, name: str) -> list[Array]:
                 f"{name} must all have the same shape, but {name}[0] has {shape} "
                 f"and {name}[{position}] has {array.shape}"
             )
-    return arrays
+    return arrays, tuple({array.dtype: None for array in arrays})
 
 
 def as_scalar(value: Any, name: str) -> Any:

@@ -22,7 +22,7 @@ from ._arguments import (
     scalar_name,
 )
 from ._engine import Operand, check_castable, slabs, window
-from ._outputs import apart_from, target_for
+from ._outputs import apart_from, each_apart_from, target_for
 
 Batch = ArrayLike | Sequence[ArrayLike]
 
@@ -186,19 +186,19 @@ def _convert_slabs(
             _core.convert(window(part, box).astype(work), window(target, place), conversion, axis)
 
 
-def _batch(x: Any) -> tuple[Operand, Shape, set[DType]]:
+def _batch(x: Any) -> tuple[Operand, Shape, tuple[DType, ...]]:
     if type(x) is np.ndarray:
-        return x, x.shape, {x.dtype}
+        return x, x.shape, (x.dtype,)
     if isinstance(x, list | tuple) and x and not isinstance(x[0], int | float | list | tuple):
-        arrays = as_arrays(x, "x")
-        return arrays, (len(arrays), *arrays[0].shape), {array.dtype for array in arrays}
+        arrays, dtypes = as_arrays(x, "x")
+        return arrays, (len(arrays), *arrays[0].shape), dtypes
     array = as_array(x, "x")
-    return array, array.shape, {array.dtype}
+    return array, array.shape, (array.dtype,)
 
 
 def _apart(source: Operand, target: Array) -> Operand:
     if isinstance(source, list):
-        return [apart_from(array, target) for array in source]
+        return each_apart_from(source, target)
     return apart_from(source, target)
 
 

@@ -177,7 +177,7 @@ def _check_fit(values: list[float], dtype: DType, start: float, stop: float) -> 
 def _ramp_scalar(dtype: DType) -> str | None:
     """The name of `dtype` if the kernel writes it."""
     name = scalar_name(dtype)
-    written = dtype.kind in "iu" or name in ("float32", "float64")
+    written = dtype.kind in "iu" or name in ("float16", "float32", "float64")
     return name if written and dtype.isnative else None
 
 

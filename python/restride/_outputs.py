@@ -43,11 +43,14 @@ def targets_for(out: Sequence[Array], count: int, shape: Shape, dtype: DType) ->
         raise TypeError(f"out must be a sequence of arrays, got {type(out).__name__}")
     if len(out) != count:
         raise ValueError(f"out must hold {count} arrays, one for each slice, got {len(out)}")
-    targets = []
+    targets = list(out)
+    if targets and _core.are_alike(targets) and _core.are_separate_buffers(targets):
+        target_for(targets[0], shape, dtype, "out[0]")
+        return targets
     for position, array in enumerate(out):
         if array is None:
             raise TypeError(f"out[{position}] must be a NumPy array, got None")
-        targets.append(target_for(array, shape, dtype, f"out[{position}]"))
+        targets[position] = target_for(array, shape, dtype, f"out[{position}]")
     if _overlap_each_other(targets):
         raise ValueError("out must hold arrays that do not overlap, got two that share memory")
     return targets
@@ -56,6 +59,18 @@ def targets_for(out: Sequence[Array], count: int, shape: Shape, dtype: DType) ->
 def apart_from(source: Array, target: Array) -> Array:
     """`source`, or a copy of it if writing `target` could change it."""
     return source.copy("K") if overlap(source, target) else source
+
+
+def each_apart_from(sources: list[Array], target: Array) -> list[Array]:
+    if _core.are_clear_of(sources, target):
+        return sources
+    return [apart_from(source, target) for source in sources]
+
+
+def apart_from_each(source: Array, targets: list[Array]) -> Array:
+    if _core.are_clear_of(targets, source) or not any(overlap(source, one) for one in targets):
+        return source
+    return source.copy("K")
 
 
 def overlap(first: Array, second: Array) -> bool:

@@ -18,10 +18,11 @@ from ._arguments import (
     as_axis,
     as_count,
     as_dtype,
+    is_number,
     reworded,
 )
 from ._engine import cast, check_castable, move
-from ._outputs import apart_from, overlap, target_for, targets_for
+from ._outputs import apart_from_each, each_apart_from, target_for, targets_for
 
 
 def unstack(
@@ -43,16 +44,14 @@ def unstack(
     source = _axis_first(source, as_axis(axis, source.ndim))
     if num is not None and (kept := as_count(num, "num")):
         source = source[:kept]
-    count, shape, dtype = len(source), source.shape[1:], source.dtype
     if out is None:
-        if count > _FEW_SLICES or source.nbytes > _FEW_BYTES:
-            _refuse_oversized(count, source.nbytes)
-        targets: list[Array] = [np.ndarray(shape, dtype) for _ in range(count)]
+        if len(source) > _FEW_SLICES or source.nbytes > _FEW_BYTES:
+            _ask_for_all(len(source), source.nbytes)
+        targets = _core.allocate_slices(source)
     else:
-        targets = targets_for(out, count, shape, dtype)
-        if any(overlap(source, target) for target in targets):
-            source = source.copy("K")
-    if dtype.hasobject:
+        targets = targets_for(out, len(source), source.shape[1:], source.dtype)
+        source = apart_from_each(source, targets)
+    if source.dtype.hasobject:
         for position, target in enumerate(targets):
             move(source[position, ...], target)
     else:
@@ -77,19 +76,18 @@ def stack(
     # An array is already what a list of its slices stands for, however many they are.
     whole = arrays if type(arrays) is np.ndarray and arrays.ndim > 1 and len(arrays) else None
     if whole is None:
-        sources = as_arrays(arrays, "arrays")
+        sources, dtypes = as_arrays(arrays, "arrays")
         count, shape = len(sources), sources[0].shape
     else:
-        sources, count, shape = [whole], len(whole), whole.shape[1:]
+        sources, dtypes, count, shape = [whole], (whole.dtype,), len(whole), whole.shape[1:]
     axis = as_axis(axis, len(shape) + 1)
-    dtypes = tuple({source.dtype: None for source in sources})
     wanted = _stacked_dtype(dtypes, None if dtype is None else as_dtype(dtype))
     target = target_for(out, (*shape[:axis], count, *shape[axis:]), wanted)
     if out is not None:
-        if dtypes != (wanted,):
+        if dtypes != (wanted,) and not all(map(is_number, (*dtypes, wanted))):
             for source in sources:
                 check_castable(source, wanted, "arrays")
-        sources = [apart_from(source, target) for source in sources]
+        sources = each_apart_from(sources, target)
     slots = _axis_first(target, axis)
     if len(dtypes) == 1:
         cast(sources if whole is None else sources[0], dtypes[0], slots)
@@ -118,13 +116,17 @@ def _axis_first(array: Array, axis: int) -> Array:
     return array.transpose(axis, *range(axis), *range(axis + 1, array.ndim))
 
 
-_FEW_SLICES = 1 << 20
-_FEW_BYTES = 1 << 30
+_FEW_SLICES = 1 << 10
+_FEW_BYTES = 1 << 16
 _BYTES_PER_ARRAY_OBJECT = 128
 
 
-def _refuse_oversized(count: int, nbytes: int) -> None:
-    """Ask for all the memory at once: the system grants small pieces until it kills us."""
+def _ask_for_all(count: int, nbytes: int) -> None:
+    """Ask for all the slices' memory at once, and give it back untouched.
+
+    The system would grant small pieces until it killed us. And glibc keeps only about as much
+    freed memory as the largest block that it has seen, so every call would fault its pages in.
+    """
     total = nbytes + count * _BYTES_PER_ARRAY_OBJECT
     try:
         np.empty(total, np.uint8)

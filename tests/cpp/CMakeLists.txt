@@ -5,7 +5,10 @@ add_executable(restride_tests
 target_link_libraries(restride_tests PRIVATE restride_core)
 # After the compiler's own headers, so that a cross compiler does not take the host's C library.
 target_compile_options(restride_tests PRIVATE -idirafter ${DOCTEST_INCLUDE})
-add_test(NAME engines COMMAND restride_tests)
+foreach(part copy elements pool select)
+  add_test(NAME ${part} COMMAND restride_tests --source-file=*test_${part}.cpp)
+  set_tests_properties(${part} PROPERTIES FAIL_REGULAR_EXPRESSION "test cases: +0 ")
+endforeach()
 
 # A sanitizer adds symbols and initialisers of its own.
 if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
@@ -19,7 +22,7 @@ if(RESTRIDE_FUZZER)
   add_executable(fuzz_copy copy_case.cpp fuzz_copy.cpp)
   target_link_libraries(fuzz_copy PRIVATE restride_core)
   target_link_options(fuzz_copy PRIVATE -fsanitize=fuzzer)
-  target_compile_options(restride_core PRIVATE -fsanitize=fuzzer-no-link)
-  target_link_options(restride_core INTERFACE -fsanitize=fuzzer-no-link)
+  # The planner's branches guide the fuzzer. The kernels' would only slow every other test.
+  target_compile_options(restride_core PRIVATE -fsanitize-coverage=inline-8bit-counters,pc-table)
   add_test(NAME fuzzer COMMAND fuzz_copy -seed=1 -runs=20000 -max_len=128 -len_control=0)
 endif()

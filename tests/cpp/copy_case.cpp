@@ -65,7 +65,8 @@ void write_expected(const CopyCase& test, const Byte* from, Byte* to, Index chan
     for (Index i = 0; i < test.width; ++i) to[i] = from[test.swap ? test.width - 1 - i : i];
     return;
   }
-  const int value = test.width == 1 ? from[0] : std::int16_t(from[test.swap] | from[!test.swap] << 8);
+  const int value =
+      test.width == 1 ? from[0] : std::int16_t(from[test.swap] | from[!test.swap] << 8);
   const float converted = (float(value) / 255 - mean_of(channel)) / 3;
   std::memcpy(to, &converted, sizeof converted);
 }
@@ -90,8 +91,11 @@ copy::Conversion normalization(const CopyCase& test) {
   std::vector<float> rows(test.channels, 255);
   for (Index channel = 0; channel < test.channels; ++channel) rows.push_back(mean_of(channel));
   rows.resize(3 * test.channels, 3);
-  return {Operation::normalize, test.width == 1 ? Scalar::u8 : Scalar::i16, Scalar::f32,
-          {reinterpret_cast<const Byte*>(rows.data()), rows.size() * sizeof(float)}, test.channels};
+  return {Operation::normalize,
+          test.width == 1 ? Scalar::u8 : Scalar::i16,
+          Scalar::f32,
+          {reinterpret_cast<const Byte*>(rows.data()), rows.size() * sizeof(float)},
+          test.channels};
 }
 
 }  // namespace
@@ -100,7 +104,8 @@ CopyCase draw_case(const Draw& draw) {
   CopyCase test;
   const Index kind = draw(8);
   const bool converts = kind < 2, pads = kind == 2;
-  test.width = converts ? 1 + draw(2) : pick(draw, {1, 1, 1, 2, 2, 3, 4, 4, 5, 6, 8, 12, 16, 24, 70, 600});
+  test.width =
+      converts ? 1 + draw(2) : pick(draw, {1, 1, 1, 2, 2, 3, 4, 4, 5, 6, 8, 12, 16, 24, 70, 600});
   test.swap = !pads && test.width <= 8 && test.width > 1 && draw(8) == 0;
   test.channels = converts;
   Index room = kMostBytes / test.target_width();
@@ -121,7 +126,8 @@ CopyCase draw_case(const Draw& draw) {
     test.listed_axis = int(draw(test.axes.size()));
     test.listed_side = draw(2) ? copy::kSource : copy::kTarget;
   }
-  for (Placement* placement : {&test.source, &test.target}) *placement = {draw(2) == 0, draw(2) ? 0 : draw(64)};
+  for (Placement* placement : {&test.source, &test.target})
+    *placement = {draw(2) == 0, draw(2) ? 0 : draw(64)};
   return test;
 }
 
@@ -152,10 +158,12 @@ std::string check(const CopyCase& test) {
   copy::run(problem, {source, target, list.data()});
   if (targets.holds(expected)) return "";
 
-  std::string text = "width " + std::to_string(test.width) + ", listed axis " + std::to_string(test.listed_axis) +
-                     ", channels " + std::to_string(test.channels) + "; extent/source/target/padding:";
+  std::string text = "width " + std::to_string(test.width) + ", listed axis " +
+                     std::to_string(test.listed_axis) + ", channels " +
+                     std::to_string(test.channels) + "; extent/source/target/padding:";
   for (const Axis& axis : test.axes) {
-    for (const Index number : {axis.extent, axis.source, axis.target, axis.padding}) (text += " ") += std::to_string(number);
+    for (const Index number : {axis.extent, axis.source, axis.target, axis.padding})
+      (text += " ") += std::to_string(number);
     text += ";";
   }
   return text;

@@ -33,7 +33,8 @@ class Guarded {
   static constexpr Index kCapacity = 1 << 20;
 
   Guarded() : page_(sysconf(_SC_PAGESIZE)) {
-    void* mapped = mmap(nullptr, kCapacity + 2 * page_, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    void* mapped =
+        mmap(nullptr, kCapacity + 2 * page_, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (mapped == MAP_FAILED) throw std::bad_alloc();
     first_ = static_cast<Byte*>(mapped) + page_;
     if (mprotect(first_, kCapacity, PROT_READ | PROT_WRITE)) throw std::bad_alloc();

@@ -25,10 +25,15 @@ void convert(const copy::Conversion& conversion, const Byte* source, Byte* targe
 }
 
 template <class Real>
-copy::Conversion with_parameters(Operation operation, Scalar source, Scalar target, bool truncates) {
+copy::Conversion with_parameters(Operation operation, Scalar source, Scalar target,
+                                 bool truncates) {
   const Real values[] = {255, Real(0.485), Real(0.229)};
-  const std::size_t count = operation == Operation::normalize ? 3 : operation == Operation::quantize ? 2 : 0;
-  return {operation, source, target, {reinterpret_cast<const Byte*>(values), count * sizeof(Real)}, 1, truncates};
+  const std::size_t count = operation == Operation::normalize  ? 3
+                            : operation == Operation::quantize ? 2
+                                                               : 0;
+  return {operation, source,
+          target,    {reinterpret_cast<const Byte*>(values), count * sizeof(Real)},
+          1,         truncates};
 }
 
 void check_against_portable(Operation operation, Scalar from, Scalar to, bool truncates) {
@@ -60,19 +65,23 @@ TEST_CASE("conversions stay in bounds and give the portable kernels' bytes") {
         check_against_portable(Operation::normalize, from, to, false);
       }
       for (const Scalar to : {u8, i8, u16, i16}) {
-        for (const bool truncates : {false, true}) check_against_portable(Operation::quantize, from, to, truncates);
+        for (const bool truncates : {false, true})
+          check_against_portable(Operation::quantize, from, to, truncates);
       }
     }
   });
 }
 
 TEST_CASE("float16 rounds ties to even and keeps a NaN's payload") {
-  const std::uint32_t floats[] = {0x3f801000, 0x3f803000, 0x477fefff, 0x477ff000, 0x33000000, 0xb3000001, 0x7f800001, 0xffa00000};
-  const std::vector<std::uint16_t> expected = {0x3c00, 0x3c02, 0x7bff, 0x7c00, 0x0000, 0x8001, 0x7c01, 0xfd00};
+  const std::uint32_t floats[] = {0x3f801000, 0x3f803000, 0x477fefff, 0x477ff000,
+                                  0x33000000, 0xb3000001, 0x7f800001, 0xffa00000};
+  const std::vector<std::uint16_t> expected = {0x3c00, 0x3c02, 0x7bff, 0x7c00,
+                                               0x0000, 0x8001, 0x7c01, 0xfd00};
   on_every_engine([&] {
     std::vector<std::uint16_t> halves(expected.size());
-    convert(with_parameters<float>(Operation::cast, f32, f16, false), reinterpret_cast<const Byte*>(floats),
-            reinterpret_cast<Byte*>(halves.data()), std::ssize(halves));
+    convert(with_parameters<float>(Operation::cast, f32, f16, false),
+            reinterpret_cast<const Byte*>(floats), reinterpret_cast<Byte*>(halves.data()),
+            std::ssize(halves));
     CHECK(halves == expected);
   });
 }
@@ -87,7 +96,8 @@ TEST_CASE("lookups of every length stay in bounds") {
         for (const Placement where : placements(count)) {
           const Byte* source = sources.place_random(count, where, random_bits);
           std::vector<Byte> expected(count * width);
-          for (Index i = 0; i < count * width; ++i) expected[i] = entries[source[i / width] * width + i % width];
+          for (Index i = 0; i < count * width; ++i)
+            expected[i] = entries[source[i / width] * width + i % width];
           convert(lookup, source, targets.place(count * width, where), count);
           REQUIRE(targets.holds(expected));
         }

@@ -9,20 +9,26 @@
 #include <vector>
 
 #include "runtime/pool.h"
+#include "runtime/tuning.h"
 
 namespace restride::test {
 namespace {
 
+template <class Body>
+void run_on(int threads, Index count, Body body) {
+  set_eager(true);
+  set_thread_limit(kMostThreads);
+  parallel_for(count, threads, body);  // eager, each byte is worth a thread
+}
+
 // Plain counters, so that ThreadSanitizer sees any missing order between threads.
 bool visits_each_once(Index count, int threads) {
   std::vector<int> visits(count);
-  parallel_for(count, threads, [&](Index begin, Index end) {
+  run_on(threads, count, [&](Index begin, Index end) {
     for (Index i = begin; i < end; ++i) ++visits[i];
   });
   return std::ranges::count(visits, 1) == count;
 }
-
-TEST_SUITE("pool") {
 
 TEST_CASE("every item is visited once, by spinning workers and by sleeping ones") {
   for (int turn = 0; turn < 3000; ++turn) {
@@ -45,7 +51,7 @@ TEST_CASE("many callers share the pool") {
 
 TEST_CASE("a call within a call runs on its own thread") {
   std::atomic<int> passed = 0;
-  parallel_for(8, 4, [&](Index begin, Index end) {
+  run_on(4, 8, [&](Index begin, Index end) {
     for (Index i = begin; i < end; ++i) passed += visits_each_once(100, 4);
   });
   CHECK(passed == 8);
@@ -53,7 +59,7 @@ TEST_CASE("a call within a call runs on its own thread") {
 
 TEST_CASE("an exception reaches the caller, and the pool lives on") {
   const auto fail = [](Index, Index) { throw std::length_error("failed"); };
-  CHECK_THROWS_AS(parallel_for(100, 4, fail), std::length_error);
+  CHECK_THROWS_AS(run_on(4, 100, fail), std::length_error);
   CHECK(visits_each_once(100, 4));
 }
 
@@ -61,15 +67,13 @@ TEST_CASE("workers round as the caller does") {
   REQUIRE(visits_each_once(100, 2));
   std::fesetround(FE_UPWARD);
   std::atomic<int> arrived = 0, upward = 0;
-  parallel_for(2, 2, [&](Index, Index) {
+  run_on(2, 2, [&](Index, Index) {
     // Neither item ends until the other has begun, so a worker takes one.
     for (++arrived; arrived < 2;) std::this_thread::yield();
     upward += std::fegetround() == FE_UPWARD;
   });
   std::fesetround(FE_TONEAREST);
   CHECK(upward == 2);
-}
-
 }
 
 }  // namespace

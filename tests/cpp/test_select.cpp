@@ -17,12 +17,14 @@ void append(std::vector<Byte>& bytes, T value) {
 
 // Takes the items of `width` bytes, `step` items apart, whose mask of random T is above `bound`.
 template <class T, class IndexType>
-bool agrees(Scalar scalar, double bound, Index count, Index width, Index step, Placement placement) {
+bool agrees(Scalar scalar, double bound, Index count, Index width, Index step,
+            Placement placement) {
   static Guarded masks, sources, values, indices;
   static std::mt19937_64 random;
   const Index mask_stride = sizeof(T), stride = step * width;
   const Byte* mask = masks.place_random(count * mask_stride, placement, random);
-  const Byte* data = sources.place_random(count ? (count - 1) * stride + width : 0, placement, random);
+  const Byte* data =
+      sources.place_random(count ? (count - 1) * stride + width : 0, placement, random);
   std::vector<Byte> expected_values, expected_indices;
   for (Index i = 0; i < count; ++i) {
     T value;
@@ -33,11 +35,12 @@ bool agrees(Scalar scalar, double bound, Index count, Index width, Index step, P
   }
 
   const select::Selection selection({mask, sizeof(T), {&count, 1}, {&mask_stride, 1}},
-                                    select::range_for(scalar, Relation::gt, bound, bound, 0), false);
+                                    select::range_for(scalar, Relation::gt, bound, bound, 0),
+                                    false);
   const Index kept = selection.kept();
   const select::View view = {data, width, {&count, 1}, {&stride, 1}};
-  selection.take(&view, 0, 1, values.place(kept * width, placement), indices.place(kept * sizeof(IndexType), placement),
-                 sizeof(IndexType));
+  selection.take(&view, 0, 1, values.place(kept * width, placement),
+                 indices.place(kept * sizeof(IndexType), placement), sizeof(IndexType));
   return values.holds(expected_values) && indices.holds(expected_indices);
 }
 

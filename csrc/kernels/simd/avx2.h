@@ -14,6 +14,7 @@ constexpr int kCompressLanes = Width == 8 ? 4 : 8;
 
 using Vector = Bytes<32>;
 using Floats = Pack<float, 8>;
+using Doubles = Pack<double, 4>;
 using Ints = Pack<std::int32_t, 8>;
 
 }  // namespace
@@ -95,10 +96,12 @@ RESTRIDE_INLINE Floats load_halves(const Byte* from) { return _mm256_cvtph_ps(lo
 RESTRIDE_INLINE void store_halves(Byte* to, Floats v) {
   store(to, _mm256_cvtps_ph(v, _MM_FROUND_TO_NEAREST_INT));
 }
+RESTRIDE_INLINE Floats clamp(Floats v, Floats least, Floats most) { return _mm256_min_ps(_mm256_max_ps(v, least), most); }
 RESTRIDE_INLINE bool any_nan(Floats v) { return _mm256_movemask_ps(__m256(v != v)); }
 RESTRIDE_INLINE Floats fused_multiply_add(Floats a, Floats b, Floats c) {
   return _mm256_fmadd_ps(a, b, c);
 }
+RESTRIDE_INLINE Doubles fused_multiply_add(Doubles a, Doubles b, Doubles c) { return _mm256_fmadd_pd(a, b, c); }
 
 }  // namespace
 }  // namespace restride

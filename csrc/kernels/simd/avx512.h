@@ -17,12 +17,15 @@ constexpr int kCompressLanes = 64 / Width;
 
 using Vector = Bytes<64>;
 using Floats = Pack<float, 16>;
+using Doubles = Pack<double, 8>;
 using Ints = Pack<std::int32_t, 16>;
 
 RESTRIDE_INLINE Vector join(Bytes<32> low, Bytes<32> high) {
   return Vector(_mm512_inserti64x4(_mm512_castsi256_si512(__m256i(low)), __m256i(high), 1));
 }
-RESTRIDE_INLINE Bytes<32> low_half(Vector v) { return Bytes<32>(_mm512_castsi512_si256(__m512i(v))); }
+RESTRIDE_INLINE Bytes<32> low_half(Vector v) {
+  return Bytes<32>(_mm512_castsi512_si256(__m512i(v)));
+}
 RESTRIDE_INLINE Bytes<32> high_half(Vector v) {
   return Bytes<32>(_mm512_extracti64x4_epi64(__m512i(v), 1));
 }
@@ -33,6 +36,14 @@ RESTRIDE_INLINE Vector load_masked(const Byte* from, Word mask) {
 RESTRIDE_INLINE void store_masked(Byte* to, Word mask, Vector v) {
   _mm512_mask_storeu_epi8(to, mask, __m512i(v));
 }
+template <int Size>
+RESTRIDE_INLINE void move_masked(const Byte* from, Byte* to, Word mask) {
+  if constexpr (Size == 16)
+    _mm_mask_storeu_epi8(to, __mmask16(mask), _mm_maskz_loadu_epi8(__mmask16(mask), from));
+  if constexpr (Size == 32)
+    _mm256_mask_storeu_epi8(to, __mmask32(mask), _mm256_maskz_loadu_epi8(__mmask32(mask), from));
+  if constexpr (Size == 64) store_masked(to, mask, load_masked(from, mask));
+}
 RESTRIDE_INLINE void store_streaming(Byte* to, Vector v) {
   _mm512_stream_si512(reinterpret_cast<__m512i*>(to), __m512i(v));
 }
@@ -42,17 +53,18 @@ RESTRIDE_INLINE Vector shuffle_term(const Vector* inputs, Vector indices) {
   if constexpr (Inputs == 1) {
     return Vector(_mm512_permutexvar_epi8(__m512i(indices), __m512i(inputs[0])));
   } else {
-    return Vector(_mm512_permutex2var_epi8(__m512i(inputs[0]), __m512i(indices), __m512i(inputs[1])));
+    return Vector(
+        _mm512_permutex2var_epi8(__m512i(inputs[0]), __m512i(indices), __m512i(inputs[1])));
   }
 }
 RESTRIDE_INLINE Vector merge_term(Vector so_far, Vector term, Vector indices) {
-  return Vector(
-      _mm512_mask_blend_epi8(_mm512_movepi8_mask(__m512i(indices)), __m512i(term), __m512i(so_far)));
+  return Vector(_mm512_mask_blend_epi8(_mm512_movepi8_mask(__m512i(indices)), __m512i(term),
+                                       __m512i(so_far)));
 }
 
 RESTRIDE_INLINE Vector lookup_bytes(const Byte* table, Vector keys) {
-  const Vector quarters[] = {load<Vector>(table), load<Vector>(table + 64), load<Vector>(table + 128),
-                             load<Vector>(table + 192)};
+  const Vector quarters[] = {load<Vector>(table), load<Vector>(table + 64),
+                             load<Vector>(table + 128), load<Vector>(table + 192)};
   return merge_term(shuffle_term<2>(quarters + 2, keys), shuffle_term<2>(quarters, keys), keys);
 }
 
@@ -106,13 +118,21 @@ RESTRIDE_INLINE void store_narrowed(Byte* to, Ints v) {
   if constexpr (Width == 2) store(to, _mm512_cvtepi32_epi16(__m512i(v)));
 }
 
-RESTRIDE_INLINE Floats load_halves(const Byte* from) { return _mm512_cvtph_ps(load<__m256i>(from)); }
+RESTRIDE_INLINE Floats load_halves(const Byte* from) {
+  return _mm512_cvtph_ps(load<__m256i>(from));
+}
 RESTRIDE_INLINE void store_halves(Byte* to, Floats v) {
   store(to, _mm512_cvtps_ph(v, _MM_FROUND_TO_NEAREST_INT));
+}
+RESTRIDE_INLINE Floats clamp(Floats v, Floats least, Floats most) {
+  return _mm512_min_ps(_mm512_max_ps(v, least), most);
 }
 RESTRIDE_INLINE bool any_nan(Floats v) { return _mm512_cmp_ps_mask(v, v, _CMP_UNORD_Q); }
 RESTRIDE_INLINE Floats fused_multiply_add(Floats a, Floats b, Floats c) {
   return _mm512_fmadd_ps(a, b, c);
+}
+RESTRIDE_INLINE Doubles fused_multiply_add(Doubles a, Doubles b, Doubles c) {
+  return _mm512_fmadd_pd(a, b, c);
 }
 
 }  // namespace

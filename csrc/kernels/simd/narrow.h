@@ -11,17 +11,27 @@ constexpr bool kNativeStreams = false;
 
 using Vector = Bytes<16>;
 using Floats = Pack<float, 4>;
+using Doubles = Pack<double, 2>;
 using Ints = Pack<std::int32_t, 4>;
 
 // A store to an aligned address that bypasses the cache, and what makes such stores visible.
-RESTRIDE_INLINE void store_streaming(Byte* to, Vector v) { store(to, v); }
+template <class V>
+RESTRIDE_INLINE void store_streaming(Byte* to, V v) {
+  store(to, v);
+}
 void fence() {}
+
+RESTRIDE_INLINE Floats clamp(Floats v, Floats least, Floats most) {
+  v = v > least ? v : least;
+  return v < most ? v : most;
+}
 
 // One vector's worth of 8- or 16-bit integers, to and from 32 bits.
 template <class T>
 RESTRIDE_INLINE Ints load_widened(const void* from) {
   using Middle = std::conditional_t<sizeof(T) == 1, std::int16_t, T>;
-  return __builtin_convertvector(__builtin_convertvector(load<Pack<T, 4>>(from), Pack<Middle, 4>), Ints);
+  return __builtin_convertvector(__builtin_convertvector(load<Pack<T, 4>>(from), Pack<Middle, 4>),
+                                 Ints);
 }
 template <int Width>
 RESTRIDE_INLINE void store_narrowed(Byte* to, Ints v) {

@@ -56,6 +56,7 @@ void store_halves(Byte* to, Floats v);
 bool any_nan(Floats v);
 
 Floats fused_multiply_add(Floats a, Floats b, Floats c);
+Doubles fused_multiply_add(Doubles a, Doubles b, Doubles c);
 
 }  // namespace
 }  // namespace restride

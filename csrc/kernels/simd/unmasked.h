@@ -24,6 +24,8 @@ RESTRIDE_INLINE Vector load_masked(const Byte* from, Word mask) {
   return Vector(words);
 }
 void store_masked(Byte* to, Word mask, Vector v);
+template <int Size>
+void move_masked(const Byte* from, Byte* to, Word mask);
 
 RESTRIDE_INLINE Vector merge_term(Vector so_far, Vector term, Vector) { return so_far | term; }
 

@@ -11,7 +11,7 @@
 
 #define RESTRIDE_INLINE __attribute__((always_inline)) inline
 #define RESTRIDE_LAMBDA __attribute__((always_inline))
-#define RESTRIDE_UNROLL _Pragma("GCC unroll 16")
+#define RESTRIDE_UNROLL _Pragma("GCC unroll 32")
 
 namespace restride {
 namespace {
@@ -67,6 +67,30 @@ RESTRIDE_INLINE Pack<T, Count> iota() {
   return []<int... I>(std::integer_sequence<int, I...>) {
     return Pack<T, Count>{T(I)...};
   }(std::make_integer_sequence<int, Count>());
+}
+
+// Hides where a pointer came from. Otherwise the compiler keeps a counter for every address that
+// is derived from it, and then spills them all.
+template <class T>
+RESTRIDE_INLINE T* opaque(T* pointer) {
+  __asm__("" : "+r"(pointer));
+  return pointer;
+}
+
+// `python -m benchmarks --filter quantize`
+constexpr Index kPrefetchBytes = 2048;
+
+// Never faults, wherever it points.
+template <int Locality = 3>
+RESTRIDE_INLINE void prefetch(const Byte* address, Index offset) {
+  __builtin_prefetch(
+      reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(address) + offset), 0,
+      Locality);
+}
+
+// Into the second-level cache only: the first is in use.
+RESTRIDE_INLINE void fetch_ahead(Lookahead& ahead) {
+  for (Index i = 0; i < ahead.pace; ++i) prefetch<2>(ahead.base, *ahead.lines++);
 }
 
 // Bytes from `address` up to the next multiple of `alignment`, a power of two.
