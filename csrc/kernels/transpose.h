@@ -134,13 +134,6 @@ struct TransposeShapes {
   TransposeShape shapes[48] = {};
   int count = 0;
 
-  constexpr TransposeShapes() { add_widths<1, 2, 4, 8, 16>(); }
-
-  template <int... Widths>
-  constexpr void add_widths() {
-    (add_width<Widths>(), ...);
-  }
-
   template <int Width>
   constexpr void add_width() {
     if constexpr (kVectorBytes > 32) add<Width, 64, 64, 64>();
@@ -165,7 +158,14 @@ struct TransposeShapes {
   }
 };
 
-constexpr TransposeShapes kTransposes;
+template <int... Widths>
+constexpr TransposeShapes shapes_for() {
+  TransposeShapes all;
+  (all.add_width<Widths>(), ...);
+  return all;
+}
+
+constexpr TransposeShapes kTransposes = shapes_for<1, 2, 4, 8, 16>();
 
 }  // namespace
 }  // namespace restride
