@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import restride as rs
+from restride import reference
 from support import assert_same, laid_out, random_array, views_of
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
@@ -148,3 +149,13 @@ def test_a_bound_that_changes_in_place_is_read_again():
     assert rs.flatnonzero(np.arange(4), "gt", threshold).tolist() == [1, 2, 3]
     threshold.value = 2
     assert rs.flatnonzero(np.arange(4), "gt", threshold).tolist() == [3]
+
+
+@pytest.mark.parametrize("module", [rs, reference])
+@pytest.mark.parametrize("dtype", ["i4,f4", "V8"])
+def test_records_are_equal_or_not(module, dtype):
+    mask = np.array([(1, 2), (3, 4), (1, 2)], "i4,f4").view(dtype)
+    assert module.flatnonzero(mask, "eq", mask[0]).tolist() == [0, 2]
+    assert module.flatnonzero(mask, "neq", mask[0]).tolist() == [1]
+    with pytest.raises(TypeError):
+        module.flatnonzero(mask, "lt", mask[0])

@@ -1,6 +1,7 @@
 """normalize, quantize and lookup."""
 
 import itertools
+from fractions import Fraction
 
 import ml_dtypes
 import numpy as np
@@ -209,3 +210,37 @@ def test_in_place(engine, rng):
     table = random_array(rng, 256, "u1")
     expected = table[table[::-1]]
     assert_same(rs.lookup(table[::-1], table, out=table), expected)
+
+
+@pytest.mark.parametrize("module", [rs, reference])
+@pytest.mark.parametrize("source", ["u1", "i8"])
+@pytest.mark.parametrize("axis", [None, 1, -3])
+def test_parameters_shaped_to_broadcast(module, source, axis):
+    x = np.arange(54).reshape(2, 3, 3, 3).astype(source)
+    mean, std = np.float32(MEAN)[:, None, None], np.float32(STD).reshape(1, 3, 1, 1)
+    result = module.normalize(x, divisor=[[2]], mean=mean, std=std, axis=axis)
+    assert_same(result, (x.astype("f4") / 2 - mean) / std)
+    assert_same(
+        module.quantize(x, scale=mean, axis=axis), np.rint(x.astype("f4") * mean).astype("u1")
+    )
+
+
+@pytest.mark.parametrize(
+    ("mean", "std", "axis"),
+    [
+        ((), (3, 1, 1), 1),
+        ((), (3, 3), None),
+        ((), (2, 1, 1), None),
+        ((), (1, 3, 1, 1), None),
+        ((3, 1, 1), (3, 1), None),
+        ((3, 1, 1), (3,), None),
+    ],
+)
+def test_parameters_vary_along_one_axis_of_the_result(mean, std, axis):
+    with pytest.raises(ValueError, match=r"^std"):
+        rs.normalize(np.ones((3, 3, 3)), mean=np.ones(mean), std=np.ones(std), axis=axis)
+
+
+def test_parameters_may_be_any_real_numbers():
+    result = rs.normalize([1, 2**70], mean=[0, 2**70], std=Fraction(1, 2), axis=0)
+    assert result.tolist() == [2, 0]

@@ -209,3 +209,13 @@ def test_spellings_of_axes():
     x = np.arange(24).reshape(2, 3, 4)
     for axes in ((2, 0, 1), [-1, 0, -2], np.array([2, 0, 1], np.uint8)):
         assert_same(rs.transpose(x, axes), x.transpose(2, 0, 1))
+
+
+@pytest.mark.parametrize("x", [300, -1.5, range(254, 258), [300]])
+def test_python_numbers_are_not_wrapped(x):
+    with pytest.raises(ValueError, match="x must be convertible to dtype uint8"):
+        rs.copy(x, dtype=np.uint8)
+
+
+def test_ragged_lists_become_objects():
+    assert rs.copy([[1], [2, 3]], dtype=object).tolist() == [[1], [2, 3]]

@@ -176,3 +176,26 @@ def test_lookup():
     x, table = np.uint8([[0, 255], [7, 9]]), numbered(2, 256)
     assert_same(reference.lookup(x, table[0]), np.int32([[1, 256], [8, 10]]))
     assert_same(reference.lookup(x, table, axis=-1), np.int32([[1, 512], [8, 266]]))
+
+
+class OnlyDLPack:
+    def __init__(self, array):
+        self.__dlpack__, self.__dlpack_device__ = array.__dlpack__, array.__dlpack_device__
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda m, x: m.copy(OnlyDLPack(x)),
+        lambda m, x: m.normalize([OnlyDLPack(x)] * 2),
+        lambda m, x: m.unstack(OnlyDLPack(x))[0],
+        lambda m, x: m.pixel_shuffle(OnlyDLPack(x), 1),
+        lambda m, x: m.stack([x[0, 0].view(np.matrix)] * 2, -1),
+        lambda m, x: m.masked_select(x[0, 0, 0], x[0, 0, 0], ">", np.array([[1]])),
+        lambda m, x: m.relayout(x, "nchw", "nchw4"),
+        lambda m, x: m.relayout(x, "nchw", "nchw44_dot"),
+    ],
+)
+def test_oracles_take_what_the_operators_take(call):
+    x = numbered(1, 3, 2, 2)
+    assert_same(call(reference, x), call(rs, x))

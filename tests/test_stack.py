@@ -1,6 +1,7 @@
 """unstack and stack."""
 
 import itertools
+import tracemalloc
 
 import ml_dtypes
 import numpy as np
@@ -172,3 +173,22 @@ def test_outputs_that_overlap_the_input(engine, rng):
     assert_same(x, original.T)
     rs.stack(list(x), 1, out=x)
     assert_same(x, original)
+
+
+@pytest.mark.parametrize("shape", [(50_000,), (50_000, 2)])
+@pytest.mark.parametrize("kind", [np.ndarray, np.memmap])
+def test_an_array_is_stacked_without_a_list_of_its_slices(rng, shape, kind):
+    x = rng.random(shape)
+    out = np.empty(shape[::-1])
+    tracemalloc.start()
+    rs.stack(x.view(kind), -1, out=out)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 100_000
+    assert_same(out, x.T.copy())
+
+
+@pytest.mark.parametrize("dtype", ["?", ">f4", "m8[s]", "i1,>f4", "U9", "O"])
+def test_the_scalars_of_an_array_are_stacked_as_in_numpy(dtype):
+    x = np.arange(3).astype(dtype)
+    assert_same(rs.stack(x), np.stack(x))

@@ -260,3 +260,8 @@ def test_forked_data_loader_after_the_parent_used_the_pool():
         print(torch.equal(torch.cat(list(loader)), rt.transpose(images, (0, 3, 1, 2))))
     """
     assert output_of(code) == "True"
+
+
+def test_errors_call_bfloat16_by_its_name():
+    with pytest.raises(TypeError, match=r"dtype torch\.bfloat16, got float32"):
+        rt.copy(torch.zeros(2, dtype=torch.bfloat16), out=torch.zeros(2))

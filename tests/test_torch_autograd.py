@@ -72,7 +72,6 @@ def test_result_may_change_in_place(dtype):
     | {
         "mean": lambda m, x: m.normalize(x.detach(), mean=x.sum()),
         "lookup": lambda m, x: m.lookup(torch.zeros(3).byte(), x.flatten()[:256]),
-        "flatnonzero": lambda m, x: m.flatnonzero(x),
         "integer_copy": lambda m, x: m.copy(x, dtype=torch.int32),
         "integer_linspace": lambda m, x: m.linspace(x.max(), 9, dtype=torch.int32),
         "pad_value": lambda m, x: m.relayout(x.detach(), "NCHW", "NCHW8", pad_value=x.max()),
@@ -103,7 +102,7 @@ def test_inference_mode():
         assert_equal(rt.copy(x, out=torch.empty_like(x)), x)
 
 
-@cases(CASES)
+@cases(DIFFERENTIABLE | CONVERSIONS)
 @pytest.mark.filterwarnings("ignore:.*torch.jit.script")
 def test_tangents_are_never_dropped_silently(case):
     x = sample()
@@ -150,3 +149,32 @@ def test_traces_follow_new_inputs(case, trace):
     traced = trace(lambda x: case(rt, x), sample())
     other = 0.3 - sample()
     assert_equal(traced(other), case(rt, other))
+
+
+def test_a_mask_that_requires_a_gradient_only_chooses():
+    scores = torch.tensor([0.1, 0.9, 0.7], requires_grad=True)
+    assert rt.flatnonzero(scores, ">", 0.5).tolist() == [1, 2]
+
+
+@pytest.mark.parametrize("requires_grad", [False, True])
+@pytest.mark.parametrize(
+    ("call", "error", "name"),
+    [
+        (lambda x: rt.pixel_shuffle(x, 2**63), ValueError, "upscale_factor"),
+        (lambda x: rt.space_to_depth(x, (1, 2**63), layout="NCHW"), ValueError, "block_size"),
+        (lambda x: rt.relayout(x, "NCHW", 4), TypeError, "dst"),
+        (lambda x: rt.relayout(x, "NCHW", "NHWC", sizes=[3]), TypeError, "sizes"),
+        (lambda x: rt.relayout(x, "NCHW", "NCHW4", pad_value=None), TypeError, "pad_value"),
+        (lambda x: rt.cond_take(x, x, eps="1"), TypeError, "eps"),
+        (lambda x: rt.linspace(x.sum(), "1"), TypeError, "stop"),
+    ],
+)
+def test_errors_do_not_depend_on_the_gradient(call, error, name, requires_grad):
+    with pytest.raises(error, match=name):
+        call(torch.zeros(1, 4, 2, 2, requires_grad=requires_grad))
+
+
+def test_counts_do_not_depend_on_the_gradient():
+    x = torch.zeros(3, requires_grad=True)
+    assert len(rt.unstack(x, num=2**70)) == 3
+    assert len(rt.linspace(x[0], 1, torch.tensor([4]).numpy())) == 4

@@ -154,6 +154,12 @@ def is_real(value: object) -> bool:
     return hasattr(value, "__float__")
 
 
+def shown(dtype: DType) -> str:
+    """`dtype` for a message. A record that stands in for one of PyTorch's goes by that name."""
+    names = dtype.names or ()
+    return names[0] if len(names) == 1 and names[0].startswith("torch.") else str(dtype)
+
+
 def scalar_name(dtype: DType) -> str:
     """The name that the engines know `dtype` by, whatever its byte order."""
     if dtype == TORCH_BFLOAT16:

@@ -19,6 +19,8 @@ from ._arguments import (
     as_axis,
     as_dtype,
     is_number,
+    is_real,
+    reworded,
     scalar_name,
 )
 from ._engine import Operand, check_castable, slabs, window
@@ -30,6 +32,8 @@ _FLOATS = ("float32", "float16", "bfloat16", "float64")
 _NARROW_INTEGERS = ("uint8", "int8", "uint16", "int16")
 _READABLE = (*_FLOATS, *_NARROW_INTEGERS, "int32")
 _FLOAT32, _FLOAT64 = np.dtype(np.float32), np.dtype(np.float64)
+_SEQUENCES = (list, tuple)
+_NESTED = (int, float, *_SEQUENCES)
 # Larger sets of parameters are not worth keeping between calls.
 _CACHED_BYTES = 1 << 14
 
@@ -47,8 +51,9 @@ def normalize(
     """``((x.astype(float32) / divisor - mean) / std).astype(dtype)``, bit for bit, in one pass.
 
     `x` is any view, or a list of equal-shaped views to stack on a new first axis. Each parameter
-    is a scalar or has one value for each index of the result's `axis`. `dtype` is float32,
-    float16, bfloat16, or float64, which also computes in float64.
+    is a scalar or has one value for each index of the result's `axis`. One that is shaped to
+    broadcast, such as ``mean[:, None, None]``, needs no `axis`. `dtype` is float32, float16,
+    bfloat16, or float64, which also computes in float64.
 
     >>> image = np.array([[[0, 255], [51, 102]]], np.uint8)
     >>> rs.normalize([image.transpose(2, 0, 1)], divisor=255, mean=[0, 1], axis=1)
@@ -60,7 +65,7 @@ def normalize(
     if _name(wanted) not in _FLOATS:
         raise TypeError(f"dtype must be float32, float16, bfloat16 or float64, got {wanted}")
     work = _FLOAT64 if wanted.itemsize == 8 else _FLOAT32
-    parameters = {"divisor": divisor, "mean": mean, "std": std}
+    parameters = ("divisor", divisor), ("mean", mean), ("std", std)
     return _arithmetic("normalize", x, parameters, work, axis, wanted, out)
 
 
@@ -87,7 +92,7 @@ def quantize(
         raise TypeError(f"dtype must be uint8, int8, uint16 or int16, got {wanted}")
     if not isinstance(rounding, str) or rounding.lower() not in ("nearest", "trunc"):
         raise ValueError(f"rounding must be 'nearest' or 'trunc', got {rounding!r}")
-    parameters = {"scale": scale, "offset": offset}
+    parameters = ("scale", scale), ("offset", offset)
     return _arithmetic(rounding.lower(), x, parameters, _FLOAT32, axis, wanted, out)
 
 
@@ -130,7 +135,7 @@ def lookup(
 def _arithmetic(
     operation: str,
     x: Batch,
-    named: dict[str, Any],
+    named: tuple[tuple[str, Any], ...],
     work: DType,
     axis: SupportsIndex | None,
     wanted: DType,
@@ -143,10 +148,19 @@ def _arithmetic(
             readable = False
             if dtype.kind == "c" or not (is_number(dtype) or dtype.kind == "O"):
                 raise TypeError(f"x must hold real numbers, got dtype {dtype}")
-    channel_axis = -1 if axis is None else as_axis(axis, len(shape))
+    given = channel_axis = -1 if axis is None else as_axis(axis, len(shape))
+    vector = None if given < 0 else (shape[given],)
     rows: tuple[bytes, ...] = ()
-    for name, value in named.items():
-        rows += (_parameter(name, value, work, shape, channel_axis),)
+    for name, value in named:
+        kind = type(value)
+        # 0.0 and -0.0 would share an entry of the cache.
+        if kind is int or (kind is float and (value or math.copysign(1, value) > 0)):
+            row = _number(value, work)
+        elif kind is np.ndarray and value.dtype is work and value.shape == vector:
+            row = value.tobytes()
+        else:
+            row, channel_axis = _parameter(name, value, work, shape, given, channel_axis)
+        rows += (row or _number(1, work),)  # an empty axis uses none
     small = channel_axis < 0 or shape[channel_axis] * work.itemsize <= _CACHED_BYTES
     build = _conversion if small else _conversion.__wrapped__
     conversion = build(operation, dtype if readable else work, wanted, work, rows)
@@ -189,7 +203,11 @@ def _convert_slabs(
 def _batch(x: Any) -> tuple[Operand, Shape, tuple[DType, ...]]:
     if type(x) is np.ndarray:
         return x, x.shape, (x.dtype,)
-    if isinstance(x, list | tuple) and x and not isinstance(x[0], int | float | list | tuple):
+    if (
+        isinstance(x, _SEQUENCES)
+        and x
+        and (type(x[0]) is np.ndarray or not isinstance(x[0], _NESTED))
+    ):
         arrays, dtypes = as_arrays(x, "x")
         return arrays, (len(arrays), *arrays[0].shape), dtypes
     array = as_array(x, "x")
@@ -202,21 +220,42 @@ def _apart(source: Operand, target: Array) -> Operand:
     return apart_from(source, target)
 
 
-def _parameter(name: str, value: Any, work: DType, shape: Shape, axis: int) -> bytes:
-    """One value, or one for each channel, as the bytes that key the cache of conversions."""
-    if type(value) is int or (type(value) is float and value):  # 0.0 and -0.0 would share an entry
-        return _number(value, work)
+def _parameter(
+    name: str, value: Any, work: DType, shape: Shape, given: int, axis: int
+) -> tuple[bytes, int]:
+    """The bytes of one value or of one a channel, and the axis: `given`, or as found so far."""
+    array = _reals(name, value)
+    if array.ndim == 1:
+        _check_length(name, len(array), shape, given)
+    elif array.ndim:
+        varying = [a for a, n in enumerate(array.shape, len(shape) - array.ndim) if n != 1]
+        if (
+            array.ndim > len(shape)
+            or len(varying) > 1
+            or (axis >= 0 and varying not in ([], [axis]))
+        ):
+            raise ValueError(
+                f"{name} must be a scalar, be 1-D, or broadcast to the result's shape {shape} "
+                f"along {'one axis' if axis < 0 else f'axis {axis}'}, got shape {array.shape}"
+            )
+        if varying:
+            axis = varying[0]
+            _check_length(name, array.size, shape, axis)
+    return array.astype(work, copy=False).tobytes(), axis
+
+
+def _reals(name: str, value: Any) -> Array:
     try:
-        array = np.asarray(value) if type(value) in (list, tuple) else as_array(value, name)
-    except ValueError:
-        raise ValueError(f"{name} must be a scalar or 1-D, got {value!r}") from None
+        array = np.asarray(value) if type(value) in _SEQUENCES else as_array(value, name)
+        if array.dtype.kind in "fiu":
+            return array
+        if array.dtype.kind == "O" and all(map(is_real, array.flat)):  # fractions, long integers
+            return array.astype(float)
+    except (ValueError, OverflowError) as error:
+        raise reworded(error, f"{name} must be a scalar or 1-D, got {value!r}") from None
     if array.dtype.kind == "c" or not is_number(array.dtype):
         raise TypeError(f"{name} must be a real number or a sequence of them, got {value!r}")
-    if array.ndim > 1:
-        raise ValueError(f"{name} must be a scalar or 1-D, got shape {array.shape}")
-    if array.ndim:
-        _check_length(name, len(array), shape, axis)
-    return array.astype(work, copy=False).tobytes() or _number(1, work)  # an empty axis uses none
+    return array
 
 
 @lru_cache(256)

@@ -15,10 +15,13 @@ from ._arguments import (
     as_array,
     as_axis,
     as_dtype,
+    refuse_masked,
     reworded,
 )
 from ._engine import cast, check_castable, move, native_cast
 from ._outputs import apart_from, target_for
+
+_PYTHON_VALUES = (list, tuple, range, int, float, complex)
 
 
 def copy(x: ArrayLike, *, dtype: npt.DTypeLike | None = None, out: Array | None = None) -> Array:
@@ -32,10 +35,14 @@ def copy(x: ArrayLike, *, dtype: npt.DTypeLike | None = None, out: Array | None 
     array([[[3., 2., 1.],
             [6., 5., 4.]]], dtype=float32)
     """
+    if dtype is not None and type(x) is not np.ndarray and isinstance(x, _PYTHON_VALUES):
+        # An array made first would wrap 300 into uint8, and lose the 1 of [1, "a"].
+        refuse_masked(x if isinstance(x, list | tuple) else (), "x")
+        return _converted(x, as_dtype(dtype), out)
     source = as_array(x, "x")
     if dtype is not None and (wanted := as_dtype(dtype)) != source.dtype:
         if not native_cast(source.dtype, wanted):
-            return _cast_with_numpy(x, source, wanted, out)
+            return _cast_with_numpy(source, wanted, out)
         target = target_for(out, source.shape, wanted)
         cast(source if out is None else apart_from(source, target), source.dtype, target)
         return target if out is None else out
@@ -76,16 +83,19 @@ def explain(x: ArrayLike, *, out: Array | None = None) -> str:
     return _core.explain(source, target)
 
 
-def _cast_with_numpy(x: ArrayLike, source: Array, dtype: DType, out: Array | None) -> Array:
-    nested = isinstance(x, list | tuple)  # as an array, [1, "a"] has lost its 1
-    if not nested and isinstance(out, np.ndarray) and out.dtype == dtype:
+def _cast_with_numpy(source: Array, dtype: DType, out: Array | None) -> Array:
+    if isinstance(out, np.ndarray) and out.dtype == dtype:
         target = target_for(out, source.shape, dtype)
         check_castable(source, dtype, "x")
         cast(apart_from(source, target), source.dtype, target)
         return out
+    return _converted(source, dtype, out)
+
+
+def _converted(x: object, dtype: DType, out: Array | None) -> Array:
     # NumPy finds what `dtype` leaves open: the length of a string, the unit of a date.
     try:
-        result = np.array(x if nested else source, dtype, order="C")
+        result = np.array(x, dtype, order="C")
     except CONVERSION_ERRORS as error:
         raise reworded(error, f"x must be convertible to dtype {dtype}") from error
     return result if out is None else copy(result, out=out)

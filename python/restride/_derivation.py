@@ -224,4 +224,7 @@ def _index(
     if lengths == shape:
         return None
     firsts = (starts[axis.name] // axis.stride % n for axis, n in zip(axes, shape, strict=True))
-    return tuple(slice(first, first + n) for first, n in zip(firsts, lengths, strict=True))
+    index = [slice(first, first + n) for first, n in zip(firsts, lengths, strict=True)]
+    while index[-1] == slice(0, shape[len(index) - 1]):  # each slice adds to the cost of a call
+        index.pop()
+    return tuple(index)

@@ -74,26 +74,22 @@ def eye(
     cols = rows if n_cols is None else _length(n_cols, "n_cols")
     if type(k) is not int:
         k = as_int(as_scalar(k, "k"), "k")
+    one: Any = 1
     if out is None:
         # The system hands out zeroed pages, so only those on the diagonal are ever touched.
         try:
-            target = np.zeros((rows, cols), dtype)
+            out = np.zeros((rows, cols), dtype)
         except (TypeError, ValueError, SyntaxError) as error:
             as_dtype(dtype)
             raise ValueError(f"n_rows {rows} and n_cols {cols} are too large: {error}") from None
-        if k >= 0:
-            if k < cols:
-                target.ravel()[k : (cols - k) * cols : cols + 1] = 1
-        else:
-            target.ravel()[-k * cols : (cols - k) * cols : cols + 1] = 1
-        return target
-    target = target_for(out, (rows, cols), _result_dtype(dtype, out, _FLOAT64))
-    one = np.ones((), target.dtype)
-    move(np.broadcast_to(np.zeros((), target.dtype), target.shape), target)
-    if -rows < k < cols:
-        row, col = max(-k, 0), max(k, 0)
-        side = min(rows - row, cols - col)
-        target[row : row + side, col : col + side].flat[:: side + 1] = one
+        flat: Any = out.ravel()
+    else:
+        target = target_for(out, (rows, cols), _result_dtype(dtype, out, _FLOAT64))
+        zeros, one = _zeros_and_one(rows, cols, target.dtype)
+        move(zeros, target)
+        flat = target.flat
+    if k < cols:
+        flat[k if k >= 0 else -k * cols : (cols - k) * cols : cols + 1] = one
     return out
 
 
@@ -116,6 +112,11 @@ def empty(
         return np.empty(extents, wanted.dtype)  # references cannot start as arbitrary bytes
     memory = np.empty(math.prod(extents) * wanted.itemsize + _ALIGNMENT, np.uint8)
     return np.ndarray(extents, wanted.dtype, memory.data, -_core.address(memory) % _ALIGNMENT)
+
+
+@lru_cache(64)
+def _zeros_and_one(rows: int, cols: int, dtype: DType) -> tuple[Array, Array]:
+    return np.broadcast_to(np.zeros((), dtype), (rows, cols)), np.ones((), dtype)
 
 
 def _real_ramp(target: Array, start: float, stop: float, steps: int, pinned: bool) -> None:

@@ -35,7 +35,7 @@ class NamedShape(Sequence[Dimension]):
 
     - letters in one case, one for each axis: "NCHW", "oihw";
     - one of MegEngine's formats: "NCHW4", "NCHW8", "NCHW16", "NCHW32", "NCHW64", "NHWCD4",
-      "CHWN4", "NCHW44", "NCHW88", "NCHW44_DOT";
+      "CHWN4", "NCHW44", "NCHW88", "NCHW44_DOT", in either case;
     - a oneDNN tag, whose capitals are the blocked axes: "nChw16c", "OIhw4i16o4i";
     - dimensions with commas between them, "N,C//4,H,W,C%4", or a sequence of them.
 
@@ -106,7 +106,7 @@ def dimensions_of(layout: Layout, name: str) -> tuple[Dimension, ...]:
 @lru_cache(256)
 def _parse(text: str) -> tuple[Dimension, ...]:
     text = text.strip()
-    text = _FORMATS.get(text, text)
+    text = _FORMATS.get(text.upper() if text.islower() else text, text)
     if text.startswith("{") and text.endswith("}"):
         return _parse_list(text[1:-1]) if text[1:-1].strip() else ()
     if any(mark in text for mark in ",/%"):

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from . import _core
-from ._arguments import Array, DType, Shape, refuse_masked
+from ._arguments import Array, DType, Shape, refuse_masked, shown
 
 # Whether two strided arrays share a byte is NP-hard in general; views that users make need far
 # fewer steps than this.
@@ -26,7 +26,7 @@ def target_for(out: Array | None, shape: Shape, dtype: DType, name: str = "out")
     if out.shape != shape:
         raise ValueError(f"{name} must have shape {shape}, got {out.shape}")
     if out.dtype != dtype:
-        raise TypeError(f"{name} must have dtype {dtype}, got {out.dtype}")
+        raise TypeError(f"{name} must have dtype {shown(dtype)}, got {shown(out.dtype)}")
     flags = out.flags
     if not flags.forc and _overlaps_itself(out):
         raise ValueError(

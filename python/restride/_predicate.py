@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._arguments import TORCH_BFLOAT16, Array, DType, Shape, as_scalar, is_real, scalar_name
+from ._arguments import TORCH_BFLOAT16, Array, DType, Shape, as_scalar, is_real, scalar_name, shown
 from ._engine import SLAB
 
 _RELATIONS = {
@@ -93,6 +93,8 @@ def _integer_test(dtype: DType, relation: str, val: int) -> _core.Test:
 
 def _packed_bits(mask: Array, relation: str, val: Any, eps: float) -> Array:
     def keep(values: Array) -> Array:
+        if values.dtype.kind == "V" and isinstance(val, np.void) and relation in ("eq", "neq"):
+            return np.asarray((values == val) == (relation == "eq"))  # np.equal takes no records
         floating = values.dtype.kind == "f" or values.dtype.name.startswith(("float", "bfloat"))
         if not (eps and floating and relation in ("eq", "neq")):
             return np.asarray(_RELATIONS[relation](values, val), bool)
@@ -107,10 +109,10 @@ def _packed_bits(mask: Array, relation: str, val: Any, eps: float) -> Array:
         for start in range(0, max(mask.size, 1), SLAB):
             packed = np.packbits(keep(flat[start : start + SLAB]), bitorder="little")
             bits[start // 8 : start // 8 + packed.size] = packed
-    except (TypeError, OverflowError) as error:
+    except (TypeError, ArithmeticError) as error:
         raise TypeError(
-            f"val must be comparable with a mask of dtype {mask.dtype} in mode {relation!r}, "
-            f"got {val!r}"
+            f"val must be comparable with a mask of dtype {shown(mask.dtype)} "
+            f"in mode {relation!r}, got {val!r}"
         ) from error
     return bits
 

@@ -40,7 +40,9 @@ def relayout(
     dtype = source.dtype
     derived = derive(source.shape, src, dst, sizes)
     # 0.0 and -0.0 would share an entry of the cache.
-    cached = type(pad_value) is int or (type(pad_value) is float and pad_value != 0)
+    cached = type(pad_value) is int or (
+        type(pad_value) is float and (pad_value or math.copysign(1, pad_value) > 0)
+    )
     pad = (_padding if cached else _padding.__wrapped__)(pad_value, dtype)
     target = target_for(out, derived.shape, dtype)
     if derived.first is not None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import SupportsIndex
+from typing import Any, SupportsIndex
 
 import numpy as np
 import numpy.typing as npt
@@ -74,7 +74,7 @@ def stack(
            [5, 6]])
     """
     # An array is already what a list of its slices stands for, however many they are.
-    whole = arrays if type(arrays) is np.ndarray and arrays.ndim > 1 and len(arrays) else None
+    whole = _whole(arrays) if type(arrays) in _PLAIN_ARRAYS else None
     if whole is None:
         sources, dtypes = as_arrays(arrays, "arrays")
         count, shape = len(sources), sources[0].shape
@@ -95,6 +95,16 @@ def stack(
         for position, source in enumerate(sources):
             cast(source, source.dtype, slots[position, ...])
     return target if out is None else out
+
+
+_PLAIN_ARRAYS = (np.ndarray, np.memmap)
+
+
+def _whole(arrays: Any) -> Array | None:
+    """`arrays` itself, unless its items are scalars that choose their own dtype, as text does."""
+    if arrays.ndim == 0 or len(arrays) == 0 or (arrays.ndim == 1 and arrays.dtype.kind in "OSTU"):
+        return None
+    return np.asarray(arrays)
 
 
 @lru_cache(256)

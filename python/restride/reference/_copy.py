@@ -6,17 +6,17 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 
-from ._outputs import Array, deliver
+from ._outputs import Array, deliver, read
 
 
 def copy(x: Any, *, dtype: npt.DTypeLike | None = None, out: Array | None = None) -> Array:
     """A C-contiguous copy of `x`."""
-    return deliver(np.asarray(x, dtype), out)
+    return deliver(read(x, dtype), out)
 
 
 def transpose(x: Any, axes: Sequence[int] | None = None, *, out: Array | None = None) -> Array:
     """A C-contiguous copy of `x` with its axes permuted."""
-    return deliver(np.asarray(x).transpose(axes), out)
+    return deliver(read(x).transpose(axes), out)
 
 
 def unstack(
@@ -25,7 +25,7 @@ def unstack(
     """Copies of the first `num` slices along `axis`; None and 0 mean all."""
     if num is not None and num < 0:
         raise ValueError(f"num must be at least 0, got {num}")
-    kept = np.moveaxis(np.array(x), axis, 0)[: num or None]
+    kept = np.moveaxis(read(x).copy(), axis, 0)[: num or None]
     slices = [kept[position, ...] for position in range(len(kept))]
     targets = [None] * len(slices) if out is None else out
     return tuple(deliver(part, target) for part, target in zip(slices, targets, strict=True))
@@ -35,4 +35,4 @@ def stack(
     arrays: Any, axis: int = 0, *, dtype: npt.DTypeLike | None = None, out: Array | None = None
 ) -> Array:
     """`arrays` joined along a new axis."""
-    return deliver(np.stack(arrays, axis, dtype=dtype), out)
+    return deliver(np.stack([read(array) for array in arrays], axis, dtype=dtype), out)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ._outputs import Array, deliver
+from ._outputs import Array, deliver, read
 
 _Index = tuple[slice, ...]
 
@@ -21,7 +21,7 @@ def depth_to_space(
     out: Array | None = None,
 ) -> Array:
     """Spread channels over blocks of pixels."""
-    wide = _spread(np.asarray(x), _blocks(block_size, layout), layout.upper().index("C"), mode)
+    wide = _spread(read(x), _blocks(block_size, layout), layout.upper().index("C"), mode)
     return deliver(_reorder(wide, layout, out_layout), out)
 
 
@@ -35,20 +35,20 @@ def space_to_depth(
     out: Array | None = None,
 ) -> Array:
     """Gather blocks of pixels into channels."""
-    deep = _gather(np.asarray(x), _blocks(block_size, layout), layout.upper().index("C"), mode)
+    deep = _gather(read(x), _blocks(block_size, layout), layout.upper().index("C"), mode)
     return deliver(_reorder(deep, layout, out_layout), out)
 
 
 def pixel_shuffle(x: Any, upscale_factor: int, *, out: Array | None = None) -> Array:
     """`depth_to_space` in mode "CRD" on ``(..., C, H, W)``."""
-    x = np.asarray(x)
+    x = read(x)
     blocks = [1] * (x.ndim - 2) + [int(upscale_factor)] * 2
     return deliver(_spread(x, blocks, -3, "CRD"), out)
 
 
 def pixel_unshuffle(x: Any, downscale_factor: int, *, out: Array | None = None) -> Array:
     """`space_to_depth` in mode "CRD" on ``(..., C, H, W)``."""
-    x = np.asarray(x)
+    x = read(x)
     blocks = [1] * (x.ndim - 2) + [int(downscale_factor)] * 2
     return deliver(_gather(x, blocks, -3, "CRD"), out)
 

@@ -1,4 +1,4 @@
-"""Where a result goes."""
+"""Where an input comes from, and where a result goes."""
 
 from typing import Any, TypeAlias
 
@@ -6,6 +6,15 @@ import numpy as np
 import numpy.typing as npt
 
 Array: TypeAlias = npt.NDArray[Any]
+
+
+def read(x: Any, dtype: npt.DTypeLike | None = None) -> Array:
+    """`x` as a plain array, even if it offers only DLPack or is a list of such."""
+    if isinstance(x, list | tuple) and any(hasattr(item, "__dlpack__") for item in x):
+        x = [read(item) for item in x]
+    if hasattr(x, "__dlpack__") and not hasattr(x, "__array__"):
+        x = np.from_dlpack(x)
+    return np.asarray(x, dtype)
 
 
 def deliver(result: Any, out: Array | None) -> Array:

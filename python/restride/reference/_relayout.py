@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ._outputs import Array, deliver
+from ._outputs import Array, deliver, read
 
 _Axis = tuple[str, int, int | None]  # name, stride and extent
 
@@ -31,7 +31,7 @@ def relayout(
     out: Array | None = None,
 ) -> Array:
     """Carry each logical element from its place in layout `src` to its place in `dst`."""
-    x, source, target = np.asarray(x), _read(src), _read(dst)
+    x, source, target = read(x), _axes(src), _axes(dst)
     lengths = {name: 1 for name, _, _ in source}
     for (name, _, _), length in zip(source, x.shape, strict=True):
         lengths[name] *= length
@@ -52,9 +52,9 @@ def relayout(
     return deliver(result, out)
 
 
-def _read(layout: Any) -> list[_Axis]:
+def _axes(layout: Any) -> list[_Axis]:
     text = ",".join(map(str, layout)) if isinstance(layout, list | tuple) else str(layout)
-    text = _FORMATS.get(text, text)
+    text = _FORMATS.get(text.strip().upper(), text)
     if re.search("[,/%]", text):
         words = re.findall(r"([A-Z])(?://(\d+))?(?:%(\d+))?", text)
         return [(name, int(stride or 1), int(n) if n else None) for name, stride, n in words]

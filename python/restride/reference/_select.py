@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import numpy.typing as npt
 
-from ._outputs import Array, deliver
+from ._outputs import Array, deliver, read
 
 _COMPARISONS = {
     **dict.fromkeys(("eq", "=="), np.equal),
@@ -45,7 +45,7 @@ def masked_select(
     data: Any, mask: Any, mode: str = "neq", val: Any = 0, *, eps: float = 0, axis: int = 0
 ) -> Array:
     """The values of `cond_take`."""
-    data = np.asarray(data)
+    data = read(data)
     index: Any = (slice(None),) * (axis + data.ndim if axis < 0 else axis)
     return deliver(data[(*index, _keep(mask, mode, val, eps))], None)
 
@@ -63,7 +63,11 @@ def flatnonzero(
 
 
 def _keep(mask: Any, mode: str, val: Any, eps: float) -> Array:
-    mask, compare = np.asarray(mask), _COMPARISONS[mode.lower()]
+    mask, compare = read(mask), _COMPARISONS[mode.lower()]
+    if np.ndim(val):
+        val = np.reshape(val, ())
+    if isinstance(val, np.void) and compare in (np.equal, np.not_equal):  # they take no records
+        return np.asarray(mask == val if compare is np.equal else mask != val)
     if mask.dtype == bool:
         mask = mask.view(np.uint8) != 0  # any byte but zero is true
     floating = mask.dtype.name.startswith(("float", "bfloat"))

@@ -5,6 +5,7 @@ in the other direction.
 """
 
 import math
+import sys
 from collections.abc import Sequence
 from typing import Any, SupportsIndex
 
@@ -61,7 +62,7 @@ def pixel_shuffle(x: Tensor, upscale_factor: SupportsIndex, *, out: Tensor | Non
     """
     if unobserved(x, out):
         return run(_depth.pixel_shuffle, out, as_array(x, "x"), upscale_factor)
-    factor = as_count(upscale_factor, "upscale_factor", 1)
+    factor = _block(upscale_factor, "upscale_factor")
     return deliver(_pixels_op(operand(x, "x"), factor, True), out)
 
 
@@ -75,7 +76,7 @@ def pixel_unshuffle(
     """
     if unobserved(x, out):
         return run(_depth.pixel_unshuffle, out, as_array(x, "x"), downscale_factor)
-    factor = as_count(downscale_factor, "downscale_factor", 1)
+    factor = _block(downscale_factor, "downscale_factor")
     return deliver(_pixels_op(operand(x, "x"), factor, False), out)
 
 
@@ -95,8 +96,16 @@ def _move(
     blocks = _depth._checked(block_size, layout, mode, out_layout)
     if not isinstance(blocks, tuple):
         blocks = (blocks,) * len(_spatial(layout))
+    blocks = tuple([_block(block, "block_size") for block in blocks])
     out_layout = layout if out_layout is None else out_layout
     return deliver(_depth_op(operand(x, "x"), blocks, layout, mode, out_layout, spread), out)
+
+
+def _block(value: SupportsIndex, name: str) -> int:
+    block = as_count(value, name, 1)
+    if block > sys.maxsize:  # the dispatcher would refuse it with a RuntimeError
+        raise ValueError(f"{name} {block} is too large: the result overflows")
+    return block
 
 
 def _spatial(layout: str) -> list[str]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, SupportsIndex
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -114,12 +115,16 @@ def _eye_now(
 
 def _length(value: Any, name: str) -> Any:
     """A count, left symbolic if a tracer made it so."""
+    if isinstance(value, np.ndarray) and value.ndim and value.size == 1:
+        value = value.reshape(())
     return value if isinstance(value, torch.SymInt) else as_count(value, name)
 
 
 def _bound(value: Any, name: str, dtype: torch.dtype | None) -> Tensor:
     if type(value) in (bool, int, float):
         value = torch.full((), float(value), dtype=torch.float64, device="cpu")
+    elif value is None or isinstance(value, (str, bytes)):
+        raise TypeError(f"{name} must be a number, got {value!r}")
     elif not isinstance(value, Tensor):
         exact = torch.complex128 if isinstance(value, complex) else None
         value = torch.as_tensor(value, dtype=exact, device="cpu")

@@ -9,8 +9,8 @@ from torch import Tensor
 from torch.types import Number
 
 from .. import _relayout
-from .._arguments import Array, as_count
-from .._named_shape import Layout, NamedShape, dimensions_of
+from .._arguments import Array
+from .._named_shape import Layout, NamedShape, dimensions_of, text_of
 from .._outputs import target_for
 from ._dispatch import constant, deliver, operand, unobserved
 from ._views import as_array, as_dtype, as_numbers, run, wider
@@ -36,9 +36,11 @@ def relayout(
         pad_value = constant(pad_value, "pad_value", "the padding").item()
     elif isinstance(pad_value, (np.generic, np.ndarray)):
         pad_value = pad_value.item()
-    given = {} if sizes is None else sizes
-    names, lengths = ",".join(given), [as_count(size, "sizes") for size in given.values()]
-    result = _relayout_op(operand(x, "x"), _text(src), _text(dst), names, lengths, pad_value)
+    if not isinstance(pad_value, (int, float, complex, torch.SymInt, torch.SymFloat)):
+        raise TypeError(f"pad_value must be one value of x's dtype, got {pad_value!r}")
+    given = {} if sizes is None else dict(_relayout._checked(sizes))
+    layouts = _text(src, "src"), _text(dst, "dst")
+    result = _relayout_op(operand(x, "x"), *layouts, ",".join(given), [*given.values()], pad_value)
     return deliver(result, out)
 
 
@@ -72,10 +74,12 @@ def _relayout_bits(
     return target
 
 
-def _text(layout: Layout) -> str:
+def _text(layout: Layout, name: str) -> str:
     """`layout` unparsed, in steps that the compiler can follow."""
     if isinstance(layout, (str, NamedShape)):
         return str(layout)
+    if not isinstance(layout, (list, tuple)):
+        return text_of(layout, name)
     return "{" + ",".join([str(axis) for axis in layout]) + "}"
 
 

@@ -10,8 +10,8 @@ from torch.types import Number
 
 from .. import _select
 from .._arguments import Array, as_int
-from ._dispatch import constant, operand, unobserved
-from ._views import as_array, as_dtype, as_numbers, as_readable, as_tensor, check_tensor
+from ._dispatch import operand, unobserved
+from ._views import as_array, as_dtype, as_numbers, as_readable, as_tensor, check_tensor, from_bits
 
 
 class CondTakeResult(NamedTuple):
@@ -74,8 +74,10 @@ def masked_select(
     """
     if not unobserved(data, mask, val, eps):  # the gradient needs the indices
         return cond_take(data, mask, mode, val, eps=eps, axis=axis).values
-    array, (tested, val) = as_array(data, "data"), _comparable(mask, val)
-    return as_tensor(_select.masked_select(array, tested, mode, val, eps=eps, axis=axis))
+    array, (tested, val) = as_array(data, "data", True), _comparable(mask, val)
+    return from_bits(
+        _select.masked_select(array, tested, mode, val, eps=eps, axis=axis), data.dtype
+    )
 
 
 def flatnonzero(
@@ -94,8 +96,9 @@ def flatnonzero(
     if unobserved(mask, val, eps):
         return _indices_now(mask, mode, val, eps, index_dtype)
     as_dtype(index_dtype, "index_dtype")
+    check_tensor(mask, "mask")
     test = _test_arguments(mode, val, eps)
-    indices: Tensor = _indices_op(constant(mask, "mask", "flatnonzero"), *test, index_dtype)
+    indices: Tensor = _indices_op(mask.detach(), *test, index_dtype)
     return indices
 
 
@@ -108,11 +111,11 @@ def _take_now(
     axis: SupportsIndex,
     index_dtype: torch.dtype,
 ) -> tuple[Tensor, Tensor]:
-    array, (tested, val) = as_array(data, "data"), _comparable(mask, val)
+    array, (tested, val) = as_array(data, "data", True), _comparable(mask, val)
     values, indices = _select.cond_take(
         array, tested, mode, val, eps=eps, axis=axis, index_dtype=_index_dtype(index_dtype)
     )
-    return as_tensor(values), as_tensor(indices)
+    return from_bits(values, data.dtype), as_tensor(indices)
 
 
 def _indices_now(mask: Tensor, mode: str, val: Any, eps: float, index_dtype: torch.dtype) -> Tensor:
@@ -136,6 +139,8 @@ def _test_arguments(mode: str, val: Any, eps: float) -> tuple[str, Any, Tensor |
     """A Python number compares otherwise than a typed one, so each has a slot in the operators."""
     if not isinstance(mode, str):
         raise TypeError(f"mode must be a string, such as 'gt' or '>', got {mode!r}")
+    if not isinstance(eps, (int, float, Tensor)) and not hasattr(eps, "__float__"):
+        raise TypeError(f"eps must be a real number, got {eps!r}")
     if type(val) in (bool, int, float, complex):
         return mode, val, None, float(eps)
     typed = val if isinstance(val, Tensor) else torch.as_tensor(val, device="cpu")

@@ -1,6 +1,7 @@
 """unstack and stack on tensors. Each is the other's gradient."""
 
 import functools
+import sys
 from collections.abc import Sequence
 from typing import Any, SupportsIndex
 
@@ -20,7 +21,7 @@ from ._dispatch import (
     operand_for,
     unobserved,
 )
-from ._views import STAND_INS, as_array, as_dtype, as_target, as_tensor, run
+from ._views import STAND_INS, as_array, as_dtype, as_target, from_bits, run
 
 
 def unstack(
@@ -40,13 +41,13 @@ def unstack(
     outs = () if out is None else as_sequence(out, "out")
     if unobserved(x, *outs):
         if out is None:
-            return tuple(map(as_tensor, _stack.unstack(as_array(x, "x"), axis=axis, num=num)))
+            return tuple(_unstack_now(x, axis, num))
         targets = [as_target(tensor, f"out[{position}]") for position, tensor in enumerate(outs)]
         _stack.unstack(as_array(x, "x"), axis=axis, num=num, out=targets)
         torch.autograd.graph.increment_version(outs)
         return tuple(outs)
     axis = as_axis(axis, operand(x, "x").ndim)
-    slices = _unstack_op(x, axis, 0 if num is None else as_count(num, "num"))
+    slices = _unstack_op(x, axis, 0 if num is None else min(as_count(num, "num"), sys.maxsize))
     if out is None:
         return tuple(slices)
     if len(outs) != len(slices):
@@ -81,14 +82,27 @@ def stack(
     return deliver(_stack_op(list(tensors), as_axis(axis, tensors[0].ndim + 1), dtype), out)
 
 
+def _unstack_now(x: Tensor, axis: SupportsIndex, num: SupportsIndex | None) -> list[Tensor]:
+    slices, dtype = _stack.unstack(as_array(x, "x", True), axis=axis, num=num), x.dtype
+    if not (slices and slices[0].size):
+        return [from_bits(array, dtype) for array in slices]
+    # The slices may be thousands, so what they have in common is asked once.
+    tensors = map(torch.from_numpy, slices)
+    return [tensor.view(dtype) for tensor in tensors] if dtype in STAND_INS else list(tensors)
+
+
 def _stack_now(
     tensors: Sequence[Tensor], axis: SupportsIndex, dtype: torch.dtype | None, out: Tensor | None
 ) -> Tensor:
-    arrays = [as_array(tensor, "arrays") for tensor in tensors]
+    arrays = [as_array(tensor, "arrays", True) for tensor in tensors]
     dtypes = {tensor.dtype for tensor in tensors}
     if dtype is not None:
         as_dtype(dtype)
         dtypes.add(dtype)
+    if len(dtypes) == 1 and out is None:
+        return from_bits(_stack.stack(arrays, axis), dtypes.pop())
+    if not dtypes.isdisjoint(STAND_INS):
+        arrays = [as_array(tensor, "arrays") for tensor in tensors]
     if len(dtypes) == 1:
         return run(_stack.stack, out, arrays, axis)
     wanted = _stacked_dtype(tensors) if dtype is None else dtype
@@ -112,7 +126,7 @@ def _stacked_dtype(tensors: Sequence[Tensor]) -> torch.dtype:
 
 @torch.library.custom_op("restride::unstack", mutates_args=())
 def _unstack_op(x: Tensor, axis: int, num: int) -> list[Tensor]:
-    return list(map(as_tensor, _stack.unstack(as_array(x, "x"), axis=axis, num=num)))
+    return _unstack_now(x, axis, num)
 
 
 @_unstack_op.register_fake

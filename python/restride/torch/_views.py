@@ -32,16 +32,20 @@ _TORCH_DTYPES = {theirs: dtype for dtype, theirs in _NUMPY_DTYPES.items()}
 _CARRIERS = {1: torch.int8, 2: torch.int16, 4: torch.int32}
 
 
-def as_array(tensor: Tensor, name: str) -> Array:
-    """View an input. Only a lazy conjugate or negation is copied, to apply it."""
+def as_array(tensor: Tensor, name: str, bits: bool = False) -> Array:
+    """View an input. Only a lazy conjugate or negation is copied, to apply it.
+
+    With `bits`, a stand-in stays in its carrier. That is cheaper, and enough for a plain move.
+    """
     try:
         if (stand_in := STAND_INS.get(tensor.dtype)) is None:
             return tensor.numpy()
-        return tensor.view(_CARRIERS[stand_in.itemsize]).numpy().view(stand_in)
+        array = tensor.view(_CARRIERS[stand_in.itemsize]).numpy()
+        return array if bits else array.view(stand_in)
     except (AttributeError, TypeError, RuntimeError) as error:
         check_tensor(tensor, name)
         if tensor.is_conj() or tensor.is_neg():
-            return as_array(tensor.resolve_conj().resolve_neg(), name)
+            return as_array(tensor.resolve_conj().resolve_neg(), name, bits)
         raise TypeError(
             f"{name} must be a dense, unquantized tensor, got {tensor.dtype} "
             f"in {tensor.layout}: {error}"
@@ -64,6 +68,13 @@ def as_tensor(array: Array) -> Tensor:
         return torch.from_numpy(array)
     carrier = _SHARED[_CARRIERS[array.itemsize]]
     return torch.from_numpy(array.view(carrier)).view(_TORCH_DTYPES[array.dtype])
+
+
+def from_bits(array: Array, dtype: torch.dtype) -> Tensor:
+    """What a move made of an input of `dtype` that `as_array` viewed with `bits`."""
+    if not array.size:
+        return torch.empty(array.shape, dtype=dtype, device="cpu")
+    return torch.from_numpy(array).view(dtype) if dtype in STAND_INS else torch.from_numpy(array)
 
 
 def as_numbers(value: Any, name: str) -> Any:
