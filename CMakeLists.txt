@@ -34,6 +34,7 @@ add_library(restride_core STATIC
   csrc/copy/problem.cpp
   csrc/copy/route.cpp
   csrc/copy/shuffle.cpp
+  csrc/copy/slices.cpp
   csrc/copy/stage.cpp
   csrc/copy/tile.cpp
   csrc/copy/transpose.cpp

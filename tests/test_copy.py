@@ -205,6 +205,19 @@ def test_items_of_no_size_keep_their_dtype(engine, dtype):
     assert_same(rs.masked_select(x, [True, False, True]), x[:2])
 
 
+@pytest.mark.parametrize("step", [2**47, 2**50, -(2**50), 2**59])
+def test_a_unit_axis_can_have_any_stride(engine, step):
+    x = np.arange(3000).astype(np.uint8).reshape(1, 3, 1000).T[..., ::step]
+    assert_same(rs.copy(x), x.copy())
+    assert_same(rs.stack([x, x], 1), np.stack([x, x], 1))
+    assert_same(rs.copy(np.arange(5, dtype=np.uint8)[::step]), np.uint8([0 if step > 0 else 4]))
+
+
+def test_explain_refuses_what_could_not_be_copied():
+    with pytest.raises(ValueError, match="x must fit in memory"):
+        rs.explain(np.broadcast_to(np.uint8(0), 2**63 - 1))
+
+
 def test_spellings_of_axes():
     x = np.arange(24).reshape(2, 3, 4)
     for axes in ((2, 0, 1), [-1, 0, -2], np.array([2, 0, 1], np.uint8)):

@@ -98,7 +98,15 @@ def test_set_num_threads_during_calls():
     assert run(script) == "True"
 
 
-@pytest.mark.parametrize("call", ["rs.transpose(x)", "rs.cond_take(x, x)", "rs.normalize(x)"])
+@pytest.mark.parametrize(
+    "call",
+    [
+        "rs.transpose(x)",
+        "rs.cond_take(x, x)",
+        "rs.normalize(x)",
+        "rs.unstack(np.zeros((50, 400), 'U4'))",
+    ],
+)
 def test_exit_with_daemon_threads_inside_a_call(call):
     script = f"""
         for _ in range(4):
@@ -106,6 +114,19 @@ def test_exit_with_daemon_threads_inside_a_call(call):
         print(is_right())
     """
     assert run(script) == "True"
+
+
+@pytest.mark.unsanitized
+def test_a_thread_with_a_small_stack():
+    script = """
+        threading.stack_size(1 << 17 if os.uname().machine == "aarch64" else 1 << 15)
+        pixels = np.ones((100, 50, 3), np.uint8).transpose(1, 0, 2)
+        calls = rs.copy, rs.normalize, lambda x: rs.masked_select(x, np.ones(50, bool))
+        thread = threading.Thread(target=lambda: print(sum(call(pixels).sum() for call in calls)))
+        thread.start()
+        thread.join()
+    """
+    assert run(script) == "45000.0"
 
 
 def test_ctrl_c_interrupts_a_loop_of_calls_and_the_pool_survives():

@@ -152,6 +152,7 @@ LARGE_CALLS = {
     "pixel_shuffle": lambda x: rs.pixel_shuffle(x, 2),
     "unstack": rs.unstack,
     "stack": lambda x: rs.stack([x, x], 3),
+    "stack of mixed strides": lambda x: rs.stack([x[0, :99, :99], x[0, :198:2, :99]] * 200),
     "cond_take": lambda x: rs.cond_take(x, x),
     "flatnonzero": lambda x: rs.flatnonzero(x, "gt", 1),
     "normalize": rs.normalize,

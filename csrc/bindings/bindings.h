@@ -43,6 +43,21 @@ inline py::array as_array(py::handle object) {
   return py::reinterpret_borrow<py::array>(object);
 }
 
+// Calls a C function that may take the GIL. While the interpreter exits, that ends a daemon thread
+// by unwinding its stack, which would release objects without the GIL. The thread sleeps instead.
+template <class Call>
+auto outlasting_exit(Call call) {
+  struct Parking {
+    bool armed = true;
+    ~Parking() {
+      while (armed) pause();
+    }
+  } parking;
+  const auto result = call();
+  parking.armed = false;
+  return result;
+}
+
 // py::array's own constructors allocate vectors, which a small call cannot afford.
 inline py::array allocate(py::dtype dtype, std::span<const Index> shape) {
   const auto& numpy = py::detail::npy_api::get();
@@ -51,9 +66,12 @@ inline py::array allocate(py::dtype dtype, std::span<const Index> shape) {
     for (const Index extent : shape) extents.append(extent);
     return py::handle(reinterpret_cast<PyObject*>(numpy.PyArray_Type_))(extents, dtype);
   }
-  PyObject* array =
-      numpy.PyArray_NewFromDescr_(numpy.PyArray_Type_, dtype.release().ptr(), int(shape.size()),
-                                  shape.data(), nullptr, nullptr, 0, nullptr);
+  // NumPy lets go of the GIL while it zeroes memory, as it does for strings and objects.
+  PyObject* array = outlasting_exit([&] {
+    return numpy.PyArray_NewFromDescr_(numpy.PyArray_Type_, dtype.release().ptr(),
+                                       int(shape.size()), shape.data(), nullptr, nullptr, 0,
+                                       nullptr);
+  });
   if (!array) throw py::error_already_set();
   return py::reinterpret_steal<py::array>(array);
 }
@@ -76,14 +94,6 @@ constexpr Index kHoldGilBytes = 128 << 10;
 template <class Work>
 void without_gil(Index bytes, Work work) {
   if (bytes < kHoldGilBytes) return work();
-  // While the interpreter exits, taking the GIL ends a daemon thread by unwinding its stack. That
-  // would abort in a destructor, or release objects without the GIL, so the thread sleeps instead.
-  struct Parking {
-    bool armed = true;
-    ~Parking() {
-      while (armed) pause();
-    }
-  };
   std::exception_ptr failure;
   PyThreadState* state = PyEval_SaveThread();
   try {
@@ -91,9 +101,7 @@ void without_gil(Index bytes, Work work) {
   } catch (const std::exception&) {
     failure = std::current_exception();
   }
-  Parking parking;
-  PyEval_RestoreThread(state);
-  parking.armed = false;
+  outlasting_exit([state] { return PyEval_RestoreThread(state), 0; });
   if (failure) std::rethrow_exception(failure);
 }
 

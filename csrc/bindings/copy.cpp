@@ -2,10 +2,10 @@
 #include "copy/copy.h"
 
 #include <optional>
-#include <vector>
 
 #include "bindings/bindings.h"
 #include "copy/conversion.h"
+#include "copy/slices.h"
 
 namespace restride::bindings {
 namespace {
@@ -79,7 +79,6 @@ void copy_array(const py::array& source, py::array target, const Treatment& trea
 }
 
 // Copies between the slices of `whole` and the arrays of `list`, which are on the side `listed`.
-// Neighbours with the same strides make one problem.
 void copy_list(const py::list& list, py::array whole, copy::Side listed,
                const Treatment& treatment) {
   const bool stacks = listed == copy::kSource;
@@ -88,39 +87,22 @@ void copy_list(const py::list& list, py::array whole, copy::Side listed,
   require(!shape.empty() && shape[0] == std::ssize(arrays), "lengths differ");
   if (arrays.empty()) return;
   const Index width = as_array(arrays[0]).itemsize();
-  std::vector<Index> offsets(arrays.size());
-  for (Index first = 0, end = 0; first < shape[0]; first = end) {
-    py::array leader = as_array(arrays[first]);
-    const auto goes_with_leader = [&](const py::array& array) {
-      for (Index i = 0; i < array.ndim(); ++i) {
-        if (array.shape()[i] > 1 && array.strides()[i] != leader.strides()[i]) return false;
-      }
-      return true;
-    };
-    for (; end < shape[0]; ++end) {
-      const py::array array = as_array(arrays[end]);
-      require(std::ranges::equal(shape_of(array), shape.subspan(1)) && array.itemsize() == width &&
-                  (stacks || array.writeable()),
-              "an array of the list does not fit");
-      if (!goes_with_leader(array)) break;
-      offsets[end] = Index(std::uintptr_t(array.data()) - std::uintptr_t(leader.data()));
-    }
-
-    copy::Problem problem = stacks ? treatment.problem(width, whole.itemsize(), shape)
-                                   : treatment.problem(whole.itemsize(), width, shape);
-    for (Index i = 0; i < std::ssize(shape); ++i) {
-      copy::Axis axis = {i ? shape[i] : end - first, whole.strides()[i], whole.strides()[i], 0,
-                         treatment.is_channel(i)};
-      axis.*listed = i ? leader.strides()[i - 1] : copy::kListed;
-      problem.axes.add(axis);
-    }
-    const Index slice = first * whole.strides()[0];
-    copy::Operands operands = {stacks ? data_of(leader) : data_of(whole) + slice,
-                               stacks ? writeable_data(whole) + slice : writeable_data(leader),
-                               &offsets[first]};
-    if (treatment.is_channel(0)) operands.first_channel = first;
-    without_gil(problem.traffic(), [&] { copy::run(problem, operands); });
+  copy::Problem problem = stacks ? treatment.problem(width, whole.itemsize(), shape)
+                                 : treatment.problem(whole.itemsize(), width, shape);
+  for (Index i = 0; i < std::ssize(shape); ++i) {
+    problem.axes.add(
+        {shape[i], whole.strides()[i], whole.strides()[i], 0, treatment.is_channel(i)});
   }
+  copy::Slices slices(listed, shape);
+  for (const py::handle item : arrays) {
+    const py::array array = as_array(item);
+    require(std::ranges::equal(shape_of(array), shape.subspan(1)) && array.itemsize() == width &&
+                (stacks || array.writeable()),
+            "an array of the list does not fit");
+    slices.add(data_of(array), strides_of(array));
+  }
+  const Byte* data = stacks ? writeable_data(whole) : data_of(whole);
+  without_gil(problem.traffic(), [&] { slices.run(problem, data); });
 }
 
 void copy_any(py::handle source, py::handle target, const Treatment& treatment) {
@@ -148,6 +130,7 @@ void copy_padded(const py::array& source, py::array target, const py::array& pad
 }
 
 std::string explain(const py::array& source, const py::object& target) {
+  require(source.nbytes() < copy::kListed, "x must fit in memory, got a larger broadcast view");
   copy::Problem problem(source.itemsize());
   Index packed = source.itemsize();
   for (Index i = source.ndim(); i--; packed *= source.shape(i)) {

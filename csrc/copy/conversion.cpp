@@ -91,14 +91,20 @@ std::vector<Line> Conversion::spread(const std::vector<Real>& values) {
   return lines;
 }
 
+Index Conversion::planes() const { return target_width_ <= kWidestPlanes ? target_width_ : 0; }
+
+Index Conversion::lines_per_table() const {
+  return (target_width_ + planes()) * kEntries / kLineBytes;
+}
+
 void Conversion::store_entries(std::span<const Byte> entries) {
   const Index bytes = kEntries * target_width_;
-  tables_.resize(2 * entries.size() / kLineBytes);
+  tables_.resize(channels_ * lines_per_table());
   auto* to = reinterpret_cast<Byte*>(tables_.data());
   for (Index channel = 0; channel < channels_; ++channel) {
     const Byte* from = entries.data() + channel * bytes;
     to = std::copy_n(from, bytes, to);
-    for (Index plane = 0; plane < target_width_; ++plane) {
+    for (Index plane = 0; plane < planes(); ++plane) {
       for (Index i = 0; i < kEntries; ++i) *to++ = from[i * target_width_ + plane];
     }
   }
@@ -154,7 +160,7 @@ void Conversion::Runner::operator()(const Byte* source, Byte* target, Index coun
   const Index width = conversion_.target_width_;
   if (!convert_) {
     lookup_(source, target, count,
-            conversion_.tables_[2 * channel * kEntries * width / kLineBytes].bytes, width);
+            conversion_.tables_[channel * conversion_.lines_per_table()].bytes, width);
   } else if (count >= kConvertRun) {
     convert_(source, target, count, arithmetic_, channel);
   } else {

@@ -42,6 +42,8 @@ class Conversion {
  private:
   template <class Real>
   std::vector<Line> spread(const std::vector<Real>& values);
+  Index planes() const;
+  Index lines_per_table() const;
   void store_entries(std::span<const Byte> entries);
   void find_shortcuts(const Table& table, std::vector<float> values);
   std::vector<Byte> tabulate(ConvertKernel kernel, const std::vector<Line>& rows) const;

@@ -13,7 +13,6 @@
 namespace restride::copy {
 namespace {
 
-constexpr Index kMostUnplannedRuns = 256;
 // A tile holds every axis with padding whole, so larger ones are filled first and then copied into.
 constexpr Index kMostPaddedBytes = 64 << 10;
 
@@ -28,6 +27,13 @@ struct Traits {
   bool operator==(const Traits&) const = default;
 };
 
+Index table_bytes(const Plan& plan) {
+  Index entries = 0;
+  for (const Stage& stage : plan.stages)
+    entries += std::ssize(stage.source_offsets) + std::ssize(stage.target_offsets);
+  return entries * sizeof(Index);
+}
+
 // Planning takes microseconds, and programs repeat their shapes. Each thread keeps its own plans,
 // so there is no lock to contend for, or to be held at a fork.
 const Plan& cached_plan(const Problem& problem) {
@@ -38,6 +44,7 @@ const Plan& cached_plan(const Problem& problem) {
     Plan plan;
   };
   constexpr std::size_t kEntries = 32;
+  constexpr Index kMostTableBytes = 384 << 10;
   thread_local std::vector<std::unique_ptr<Entry>> recent;  // most recent first
 
   const Traits traits = {&active_table(),
@@ -58,7 +65,12 @@ const Plan& cached_plan(const Problem& problem) {
   if (found == recent.end()) {
     std::unique_ptr<Entry> entry(
         new Entry{hash, traits, problem.axes, make_plan(problem, *traits.table, *traits.tuning)});
-    if (recent.size() == kEntries) recent.pop_back();
+    Index bytes = table_bytes(entry->plan);
+    std::size_t kept = 0;
+    while (kept < std::min(recent.size(), kEntries - 1) &&
+           (bytes += table_bytes(recent[kept]->plan)) <= kMostTableBytes)
+      ++kept;
+    recent.resize(kept);
     found = recent.insert(recent.end(), std::move(entry));
   }
   std::rotate(recent.begin(), found, found + 1);
@@ -73,8 +85,7 @@ bool needs_no_plan(const Problem& problem) {
     const Axis& inner = problem.axes[0];
     if (inner.source == problem.source_width && inner.target == inner.source) runs /= inner.extent;
   }
-  return runs <= std::min(tuning().unplanned_runs, kMostUnplannedRuns) &&
-         problem.traffic() < 2 * tuning().bytes_per_thread;
+  return runs <= tuning().unplanned_runs && problem.traffic() < 2 * tuning().bytes_per_thread;
 }
 
 void run_unplanned(Problem& problem, Operands operands) {
@@ -124,7 +135,7 @@ void run(Problem& problem, Operands operands) {
   if (std::ranges::none_of(problem.axes, &Axis::padding)) problem.pad = nullptr;
   if (problem.pad && !pads_in_tiles(problem)) return fill_then_copy(problem, operands);
   for (const Axis& axis : problem.axes) {
-    if (axis.listed() && axis.extent == 1) {  // about to be dropped
+    if (operands.list && axis.listed() && axis.extent == 1) {  // about to be dropped
       (axis.source == kListed ? problem.source_origin : problem.target_origin) += *operands.list;
     }
   }

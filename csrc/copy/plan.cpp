@@ -17,6 +17,7 @@ constexpr Index kWidestStaged = 512;
 constexpr Index kTilesToAlign = 8;
 // A longer burst of prefetches only waits for itself.
 constexpr Index kMostLinesAtOnce = 128;
+constexpr Index kMostLinesAhead = 4096;
 // Hardware prefetchers follow this many streams with ease.
 constexpr Index kFewStreams = 12;
 
@@ -203,7 +204,7 @@ class Planner {
     lines[0].extent = divide_up(run, kLineBytes);
     const Index steps = plan.stages[fetching].steps;
     const Index pace = std::max<Index>(1, (lines.volume() + steps * 3 / 4) / steps);
-    if (pace > kMostLinesAtOnce) return;
+    if (pace > kMostLinesAtOnce || steps * pace > kMostLinesAhead) return;
     Stage& first = plan.stages.front();
     plan.fetching_stage = fetching;
     plan.fetch_start = std::ssize(first.source_offsets);

@@ -16,9 +16,17 @@ bool continues(const Axis& inner, const Axis& outer) {
 }  // namespace
 
 Axes& Axes::operator=(const Axes& other) {
+  if (other.size_ > kInPlace) spill();
   size_ = other.size_;
   for (int i = 0; i < size_; ++i) items_[i] = other.items_[i];
   return *this;
+}
+
+void Axes::spill() {
+  if (spilled_) return;
+  spilled_.reset(new Axis[kCapacity]);
+  std::copy(begin(), end(), spilled_.get());
+  items_ = spilled_.get();
 }
 
 void Axes::remove(int position) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdlib>
+#include <memory>
 #include <span>
 
 #include "kernels/table.h"
@@ -32,14 +33,19 @@ using Side = Index Axis::*;
 constexpr Side kSource = &Axis::source;
 constexpr Side kTarget = &Axis::target;
 
-// A vector that never allocates, because a small call has no time for that.
+// A vector that holds the usual ranks in place, because a small call has no time to allocate.
 class Axes {
  public:
+  static constexpr int kCapacity = 68;  // NumPy's 64, and the few that planning adds
+
   Axes() {}
   Axes(const Axes& other) { *this = other; }
   Axes& operator=(const Axes& other);
 
-  void add(const Axis& axis) { items_[size_++] = axis; }
+  void add(const Axis& axis) {
+    if (size_ == kInPlace) spill();
+    items_[size_++] = axis;
+  }
   void add(Index extent, Index source, Index target) { add({extent, source, target, 0, false}); }
   void remove(int position);
   void truncate(int size) { size_ = size; }
@@ -56,11 +62,15 @@ class Axes {
   Index volume() const;
   bool operator==(const Axes& other) const;
 
-  static constexpr int kCapacity = 68;  // NumPy's 64, and the few that planning adds
-
  private:
+  static constexpr int kInPlace = 8;
+
+  void spill();
+
   int size_ = 0;
-  Axis items_[kCapacity];
+  Axis in_place_[kInPlace];
+  Axis* items_ = in_place_;
+  std::unique_ptr<Axis[]> spilled_;
 };
 
 // Axes, and where index 0 of them lies on each side.

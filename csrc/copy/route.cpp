@@ -19,9 +19,9 @@ void tidy(Block& block) {
   block.width = block.fold(block.width);
 }
 
-// Two copies through packed scratch memory, for a block that no one kernel does well: 3-byte pixels
-// to transpose, say, or short axes that are innermost on both sides.
-struct Detour {
+// One stage or, for a block that no one kernel does well, two through packed scratch memory: 3-byte
+// pixels to transpose, say, or short axes that are innermost on both sides.
+struct Way {
   Block in, out;
   Choice first = {}, second = {};
   double cost = kImpossible;
@@ -38,7 +38,7 @@ std::vector<bool> innermost(const Block& block, const Order& order) {
   return marked;
 }
 
-void try_middle(const Block& block, const Order& order, const Table& table, Detour& best) {
+void try_middle(const Block& block, const Order& order, const Table& table, Way& best) {
   Block in = block, out = block;
   in.target_origin = out.source_origin = 0;
   Index stride = block.width;
@@ -57,11 +57,12 @@ void try_middle(const Block& block, const Order& order, const Table& table, Deto
 
 // The middle layout is one side's own order, started at another axis. That makes its stage a plain
 // transpose; keeping the far side's innermost axes outermost makes the other stage one too.
-Detour find_detour(Block block, double direct_cost, const Table& table) {
+Way find_way(Block block, const Table& table) {
   const double floor = double(block.bytes()) / kBytesPerCycle;
-  Detour best;
-  best.cost = direct_cost - floor / 2;  // two stages overlap reading and writing less
-  if (direct_cost < 1.5 * floor || block.width >= kLaneBytes) return best;
+  const Choice direct = cheapest(block, table);
+  // Two stages must win by a margin, because they overlap reading and writing less.
+  Way best = {block, {}, direct, {}, direct.cost - floor / 2};
+  if (direct.cost < 1.5 * floor || block.width >= kLaneBytes) return best;
   if (const Index unit = block.width & -block.width; unit < block.width) {
     block.axes.add(block.width / unit, unit, unit);
     block.width = unit;
@@ -198,20 +199,16 @@ void Route::move(const Layout& from, const Layout& to, bool streams) {
 }
 
 void Route::rearrange(const Layout& from, const Layout& to) {
-  const Block whole = block(from, to);
-  const Choice direct = cheapest(whole, *table_);
-  const Detour detour = find_detour(whole, direct.cost, *table_);
-  if (!detour.first.family) return add(whole, from.place, to.place, direct);
-  const Index middle = reserve(whole.bytes());
-  add(detour.in, from.place, middle, detour.first);
-  add(detour.out, middle, to.place, detour.second);
+  const Way way = find_way(block(from, to), *table_);
+  if (!way.second.family) return add(way.in, from.place, to.place, way.first);
+  const Index middle = reserve(way.in.bytes());
+  add(way.in, from.place, middle, way.first);
+  add(way.out, middle, to.place, way.second);
 }
 
 Choice Route::estimate(const Layout& from, const Layout& to) const {
-  const Block whole = block(from, to);
-  const Choice direct = cheapest(whole, *table_);
-  const Detour detour = find_detour(whole, direct.cost, *table_);
-  return detour.first.family ? Choice{nullptr, detour.cost} : direct;
+  const Way way = find_way(block(from, to), *table_);
+  return way.second.family ? Choice{nullptr, way.cost} : way.first;
 }
 
 }  // namespace restride::copy

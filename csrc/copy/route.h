@@ -42,8 +42,6 @@ class Route {
 
   // Adds the cheapest one or two stages that rearrange the tile.
   void rearrange(const Layout& from, const Layout& to);
-  // Adds one stage, of the cheapest family or the one given.
-  void add(const Block& block, Index from, Index to, Choice choice);
   // Adds a stage of plain runs, written around the cache if `streams`.
   void move(const Layout& from, const Layout& to, bool streams);
   void add(Stage stage) { stages_.push_back(std::move(stage)); }
@@ -56,6 +54,7 @@ class Route {
 
  private:
   Index reserve(Index bytes);
+  void add(const Block& block, Index from, Index to, Choice choice);
 
   const Table* table_;
   Axes tile_;

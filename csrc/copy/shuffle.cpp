@@ -78,7 +78,7 @@ struct Port {
 
 struct Candidate {
   Pattern pattern;
-  unsigned in_pattern = 0;  // one bit for each axis of the block
+  Word in_pattern = 0;  // one bit for each axis of the block
   Port source, target;
   // Where shuffles stay within lanes, each lane works this many positions after the one before.
   Index lane_shift = 0;
@@ -107,17 +107,16 @@ class Planner {
     Pattern& pattern = candidate.pattern;
     pattern.length = axis.extent;
     pattern.axes[pattern.size++] = axis;
-    candidate.in_pattern = 1u << along;
+    candidate.in_pattern = Word(1) << along;
     Index position_bytes = block_.width;
     for (int i = 0; i < block_.axes.size(); ++i) {
       const Axis& other = block_.axes[i];
       const bool inner_source = other.source && std::abs(other.source) < std::abs(axis.source);
       if (i == along || !(i < along || inner_source)) continue;
       position_bytes *= other.extent;
-      if (pattern.size == kMostPatternAxes || i >= 32 || position_bytes > 2 * kMostPatternBytes)
-        return;
+      if (pattern.size == kMostPatternAxes || position_bytes > 2 * kMostPatternBytes) return;
       pattern.axes[pattern.size++] = other;
-      candidate.in_pattern |= 1u << i;
+      candidate.in_pattern |= Word(1) << i;
     }
     const Index repeats = block_.bytes() / position_bytes / axis.extent;
 
@@ -307,7 +306,7 @@ void Planner::fill_tables(ShuffleStep& step) const {
 
 void Planner::build(Stage& stage) const {
   Walk others = block_;
-  for (int i = std::min(others.axes.size(), 32); i--;) {
+  for (int i = others.axes.size(); i--;) {
     if (best_.in_pattern >> i & 1) others.axes.remove(i);
   }
   stage.repeat_over(others);

@@ -120,8 +120,9 @@ using ConvertKernel = void (*)(const Byte* source, Byte* target, Index count, co
                                Index channel);
 constexpr Index kConvertRun = 16;
 
-// Maps `count` bytes to entries of `width` bytes. `table` holds the 256 entries, and then the same
-// bytes as `width` planes of 256.
+// Maps `count` bytes to entries of `width` bytes. `table` holds the 256 entries and then, unless
+// they are wider than kWidestPlanes, the same bytes as `width` planes of 256.
+constexpr int kWidestPlanes = 8;
 using LookupKernel = void (*)(const Byte* source, Byte* target, Index count, const Byte* table,
                               Index width);
 

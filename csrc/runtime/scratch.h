@@ -11,7 +11,7 @@ struct alignas(kLineBytes) Line {
   Byte bytes[kLineBytes];
 };
 
-constexpr Index divide_up(Index count, Index step) { return (count + step - 1) / step; }
+constexpr Index divide_up(Index count, Index step) { return count ? (count - 1) / step + 1 : 0; }
 constexpr Index round_up(Index count, Index step) { return divide_up(count, step) * step; }
 
 class Scratch {

@@ -6,6 +6,8 @@
 
 namespace restride {
 
+constexpr Index kMostUnplannedRuns = 256;
+
 // A tile grows until it holds `bytes`, and its contiguous runs are this long on each side.
 struct TileGoal {
   Index bytes;
@@ -16,7 +18,7 @@ struct TileGoal {
 // Bytes count reads and writes together.
 struct Tuning {
   // So many runs are moved in about the time that it takes to find a plan. (calls)
-  Index unplanned_runs = 256;
+  Index unplanned_runs = kMostUnplannedRuns;
 
   // A worker that is awake pays from here on, and one that must be woken from there. (scaling)
   Index bytes_per_thread = 768 << 10;

@@ -6,6 +6,7 @@
 #include <numeric>
 #include <optional>
 #include <utility>
+#include <vector>
 
 #include "copy/copy.h"
 #include "runtime/cpu.h"
@@ -15,8 +16,10 @@
 namespace restride::select {
 namespace {
 
-// Packing a chunk first pays, and fits in scratch memory, only for narrow items.
+// Packing a chunk first pays, and fits in scratch memory, only for narrow items of which at least
+// one in so many is kept.
 constexpr Index kWidestPacked = 32;
+constexpr Index kSparse = 32;
 // Items this wide are shared between threads, and streamed, by the copy engine.
 constexpr Index kWidestGathered = 4096;
 // Under outer axes, a shorter mask has too little work for each of their indices.
@@ -52,7 +55,11 @@ class Selection::Chunk {
         bits_(selection.bits_ + first / kWordBits) {}
 
   const Position* positions() {
-    if (!std::exchange(listed_, true)) table_.positions(bits_, count, kept, positions_);
+    if (positions_) return positions_;
+    thread_local Scratch memory;  // a thread's stack may be as small as 32 KB
+    positions_ =
+        reinterpret_cast<Position*>(memory.reserve((kLargestChunk + kWordBits) * sizeof(Position)));
+    table_.positions(bits_, count, kept, positions_);
     return positions_;
   }
 
@@ -77,8 +84,7 @@ class Selection::Chunk {
  private:
   const Table& table_;
   const Word* bits_;
-  bool listed_ = false;
-  Position positions_[kLargestChunk + kWordBits];
+  Position* positions_ = nullptr;
 };
 
 Selection::Selection(Index size)
@@ -127,7 +133,8 @@ void Selection::take(const View* data, std::size_t first, std::size_t last, Byte
   if (data && data->width && volume(data->shape)) {
     const Source source(*data, first, last, kept());
     const Items& items = source.items;
-    const bool chunked = items.width <= (items.are_even() ? kWidestGathered : kWidestPacked) &&
+    const bool packs = items.width <= kWidestPacked && kept() * kSparse >= size_;
+    const bool chunked = (items.are_even() ? items.width <= kWidestGathered : packs) &&
                          (size_ >= kShortMask || source.outer.size() == 0);
     if (chunked) return take_chunks(&source, values, indices, index_width);
     take_listed(source, values);
@@ -171,13 +178,14 @@ void Selection::take_chunks(const Source* source, Byte* values, Byte* indices,
 
 // Any other data is a copy whose listed axis holds the kept slices, a batch of them at a time.
 void Selection::take_listed(const Source& source, Byte* values) const {
-  Index list[copy::kMostListedPerTile], listed = 0;
+  std::vector<Index> list(std::min(kept(), copy::kMostListedPerTile));
+  Index listed = 0;
   const auto flush = [&] {
     copy::Problem problem(source.items.element_width);
     problem.axes = source.items.inside;
     problem.axes.add(listed, copy::kListed, source.items.width);
     for (const copy::Axis& axis : source.outer) problem.axes.add(axis);
-    copy::run(problem, {source.data, values, list});
+    copy::run(problem, {source.data, values, list.data()});
     values += std::exchange(listed, 0) * source.items.width;
   };
   for (Index number = 0; number < chunks_; ++number) {

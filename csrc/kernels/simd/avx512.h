@@ -11,7 +11,7 @@ constexpr int kVectorBytes = 64;
 constexpr int kWindowBytes = 64;
 constexpr int kTermInputs = 2;
 constexpr bool kNativeMasks = true;
-constexpr int kWidestVectorLookup = 8;
+constexpr int kWidestVectorLookup = kWidestPlanes;
 template <int Width>
 constexpr int kCompressLanes = 64 / Width;
 
