@@ -28,8 +28,10 @@ find_package(Threads REQUIRED)
 # The engines, with no Python in them.
 add_library(restride_core STATIC
   csrc/copy/conversion.cpp
+  csrc/copy/convert.cpp
   csrc/copy/copy.cpp
   csrc/copy/execute.cpp
+  csrc/copy/kind.cpp
   csrc/copy/plan.cpp
   csrc/copy/problem.cpp
   csrc/copy/route.cpp

@@ -142,12 +142,14 @@ void Conversion::find_shortcuts(const Table& table, std::vector<float> values) {
     fused_rows_ = std::move(rows);
 }
 
-Conversion::Runner::Runner(const Conversion& c, const Table& table, bool along_channels)
-    : conversion_(c), lookup_(table.lookup) {
+Conversion::Runner::Runner(const Conversion& c, const Table& table, bool along_channels,
+                           bool streams)
+    : conversion_(c), table_(table) {
   const bool quick_table = !c.tables_.empty() && c.target_width_ <= table.widest_vector_lookup;
   if (!c.has_formula_ || (quick_table && !along_channels && table.window_bytes > kLaneBytes))
     return;
   arithmetic_ = c.arithmetic_;
+  arithmetic_.streams = streams;
   arithmetic_.period = along_channels ? c.period_ : 0;
   if (!c.fused_rows_.empty())
     convert_ = table.find_convert(Operation::normalize_fused, c.source_, c.target_);
@@ -159,16 +161,42 @@ void Conversion::Runner::operator()(const Byte* source, Byte* target, Index coun
                                     Index channel) const {
   const Index width = conversion_.target_width_;
   if (!convert_) {
-    lookup_(source, target, count,
-            conversion_.tables_[channel * conversion_.lines_per_table()].bytes, width);
-  } else if (count >= kConvertRun) {
-    convert_(source, target, count, arithmetic_, channel);
-  } else {
-    Byte from[kConvertRun * sizeof(double)] = {}, to[kConvertRun * sizeof(double)];
-    std::memcpy(from, source, count * conversion_.source_width_);
-    convert_(from, to, kConvertRun, arithmetic_, channel);
-    std::memcpy(target, to, count * width);
+    return table_.lookup(source, target, count,
+                         conversion_.tables_[channel * conversion_.lines_per_table()].bytes, width);
   }
+  if (count < kConvertRun) return convert_few(source, target, count, channel, false);
+  if (!arithmetic_.streams) return convert_(source, target, count, arithmetic_, channel);
+
+  const Index to_line = Index(-std::uintptr_t(target) % kLineBytes);
+  if (to_line % width) {  // no element starts a line
+    Arithmetic cached = arithmetic_;
+    cached.streams = false;
+    return convert_(source, target, count, cached, channel);
+  }
+  const Index head = to_line / width, body = (count - head) / kConvertRun * kConvertRun;
+  for (const Index part : {head, body, count - head - body}) {
+    if (part >= kConvertRun) {
+      convert_(source, target, part, arithmetic_, channel);
+    } else if (part) {
+      convert_few(source, target, part, channel, true);
+    }
+    source += part * conversion_.source_width_;
+    target += part * width;
+    if (arithmetic_.period) channel = (channel + part) % arithmetic_.period;
+  }
+}
+
+// Fewer elements than the kernel takes.
+void Conversion::Runner::convert_few(const Byte* source, Byte* target, Index count, Index channel,
+                                     bool streams) const {
+  Byte from[kConvertRun * sizeof(double)] = {}, to[kConvertRun * sizeof(double)];
+  std::memcpy(from, source, count * conversion_.source_width_);
+  Arithmetic cached = arithmetic_;
+  cached.streams = false;
+  convert_(from, to, kConvertRun, cached, channel);
+  const Index origin = 0;
+  (streams ? table_.stream : table_.move)(to, target, {1, &origin, &origin},
+                                          {count * conversion_.target_width_, 1, 0, 0});
 }
 
 }  // namespace restride::copy

@@ -26,15 +26,21 @@ class Conversion {
   // Whether the channel may change from one element of a run to the next.
   bool runs_along_channels() const { return has_formula_; }
 
+  // Whether the kernel can write around the cache itself, with no stage after it.
+  bool can_stream() const { return has_formula_ && target_width_ >= 4; }
+
   // The conversion as one instruction set does it best.
   class Runner {
    public:
-    Runner(const Conversion& conversion, const Table& table, bool along_channels);
+    Runner(const Conversion& conversion, const Table& table, bool along_channels, bool streams);
     void operator()(const Byte* source, Byte* target, Index count, Index channel) const;
 
    private:
+    void convert_few(const Byte* source, Byte* target, Index count, Index channel,
+                     bool streams) const;
+
     const Conversion& conversion_;
-    LookupKernel lookup_;
+    const Table& table_;
     ConvertKernel convert_ = nullptr;
     Arithmetic arithmetic_ = {};
   };

@@ -1,7 +1,6 @@
 #include "copy/route.h"
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
 namespace restride::copy {
@@ -9,10 +8,6 @@ namespace {
 
 // Memory moves about this much a cycle, so a kernel that is quicker gains nothing.
 constexpr double kBytesPerCycle = 16;
-
-// Of any first-level cache with 4 KB pages. Its 8 to 12 ways serve both sides of a copy.
-constexpr Index kCacheSets = 64;
-constexpr Index kRowsPerSet = 7;
 
 void tidy(Block& block) {
   block.simplify();
@@ -112,9 +107,9 @@ Layout Route::stage_in(const Order& order, Index width, int run_axes) {
   return layout;
 }
 
-Layout Route::mirror(const Layout& operand, Side side) {
-  const Order order = memory_order(tile_, side);
-  return stage_in(order, operand.width, contiguous(operand, order).first);
+Layout Route::mirror_target() {
+  const Order order = memory_order(tile_, kTarget);
+  return stage_in(order, target_.width, contiguous(target_, order).first);
 }
 
 std::pair<int, Index> Route::contiguous(const Layout& layout, const Order& order) const {
@@ -126,46 +121,6 @@ std::pair<int, Index> Route::contiguous(const Layout& layout, const Order& order
     ++count;
   }
   return {count, elements};
-}
-
-Index Route::run(Side side) const {
-  return contiguous(side == kSource ? source_ : target_, memory_order(tile_, side)).second;
-}
-
-Index Route::streams(Side side) const {
-  Index span = (side == kSource ? source_ : target_).width, count = 1;
-  for (const int i : memory_order(tile_, side)) {
-    const Index stride = std::abs(tile_[i].*side);
-    if (stride > span + kLineBytes) {
-      count *= tile_[i].extent;
-    } else {
-      span += (tile_[i].extent - 1) * stride;
-    }
-  }
-  return count;
-}
-
-// A line that is written in two parts must stay in the cache from the first to the second.
-bool Route::rows_collide(Index slice_bytes) const {
-  // The rows are the indices of the source's innermost axes, up to the target's innermost.
-  std::vector<Index> rows = {0};
-  for (const int i : memory_order(tile_, kSource)) {
-    const Axis& axis = tile_[i];
-    if (axis.extent == 1) continue;
-    if (std::abs(axis.target) < 4 * kLineBytes) {
-      if (rows.size() > 1 || axis.extent * std::abs(axis.target) >= kLineBytes) break;
-      continue;
-    }
-    // Listed slices tend to be allocated one after another, with a header each.
-    const Index count = std::ssize(rows),
-                stride = axis.target == kListed ? slice_bytes + kLaneBytes : std::abs(axis.target);
-    for (Index j = count; j < std::min(count * axis.extent, kCacheSets); ++j) {
-      rows.push_back(rows[j % count] + j / count * stride);
-    }
-  }
-  std::array<Index, kCacheSets> users{};
-  return std::ranges::any_of(
-      rows, [&](Index row) { return ++users[row / kLineBytes % kCacheSets] > kRowsPerSet; });
 }
 
 Block Route::block(const Layout& from, const Layout& to) const {

@@ -27,16 +27,10 @@ class Route {
   // New scratch memory, packed in `order`. If the innermost `run_axes` form a long run, each run
   // starts on a cache line, and on another set than the one before.
   Layout stage_in(const Order& order, Index width, int run_axes = 0);
-  // New scratch memory that whole runs can be moved to or from `operand`.
-  Layout mirror(const Layout& operand, Side side);
+  // New scratch memory from which whole runs can be moved to the target.
+  Layout mirror_target();
   // How many of the axes in `order` are contiguous in `layout`, and their elements.
   std::pair<int, Index> contiguous(const Layout& layout, const Order& order) const;
-
-  // The elements of each run of the tile in one operand, and how many runs lie apart there.
-  Index run(Side side) const;
-  Index streams(Side side) const;
-  // Whether the tile writes short runs to many rows that fall on one set of the first-level cache.
-  bool rows_collide(Index slice_bytes) const;
 
   Block block(const Layout& from, const Layout& to) const;
 

@@ -38,7 +38,8 @@ struct TransposeStep {
 
 struct ConvertStep {
   Index count;
-  bool along_channels;          // the run starts with the channel axis
+  bool along_channels;  // the run starts with the channel axis
+  bool streams;
   std::vector<Index> channels;  // of each repeat, from the tile's first
 };
 

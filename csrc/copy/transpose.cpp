@@ -64,7 +64,7 @@ bool fits(Index row_bytes, Index piece_bytes) {
   return row_bytes >= piece_bytes && (piece_bytes >= kLaneBytes || row_bytes <= kLaneBytes);
 }
 
-double shape_cost(const TransposeShape& shape, const Split& split) {
+double shape_cost(const TransposeShape& shape, const Split& split, const Table& table) {
   const Index width = shape.width, size = shape.vector_bytes;
   if (!fits(split.source.length * width, shape.load_bytes) ||
       !fits(split.target.length * width, shape.store_bytes)) {
@@ -75,8 +75,10 @@ double shape_cost(const TransposeShape& shape, const Split& split) {
   const double vectors = double(rows * columns * width) / double(size);
   // Each round of zips doubles the vectors that a byte has met.
   const int rounds = std::countr_zero(Word(vectors));
-  const double per_vector = 0.6 + 0.3 * rounds + 0.6 * double(size / shape.load_bytes) +
-                            0.7 * double(size / shape.store_bytes);
+  double per_vector = 0.6 + 0.3 * rounds + 0.6 * double(size / shape.load_bytes) +
+                      0.7 * double(size / shape.store_bytes);
+  // Half a register's worth straddles fewer lines, and two such stores fit in a cycle.
+  if (2 * size == kLineBytes && table.vector_bytes > size) per_vector *= 0.6;
   return double(split.others.axes.volume()) *
          (6 + double(blocks_of(shape, split)) * (3 + vectors * per_vector));
 }
@@ -90,7 +92,8 @@ Fit best_shape(const Block& block, const Split& split, const Table& table) {
   Fit best;
   for (const TransposeShape& shape : std::span(table.transposes, table.transpose_count)) {
     if (shape.width != block.width) continue;
-    if (const double cost = shape_cost(shape, split); cost < best.cost) best = {&shape, cost};
+    if (const double cost = shape_cost(shape, split, table); cost < best.cost)
+      best = {&shape, cost};
   }
   return best;
 }

@@ -59,15 +59,20 @@ void convert(const Byte* source, Byte* target, Index count, const Arithmetic& gi
     Byte* to = target + at * sizeof(Target);
     // Each line takes too many instructions for the processor to look far enough ahead by itself.
     if constexpr (sizeof(Source) >= sizeof(Target)) prefetch(from, kPrefetchBytes);
+    const auto write = [&](Byte* place, V v) RESTRIDE_LAMBDA {
+      arithmetic.streams ? store_streaming(place, Vector(v)) : store(place, v);
+    };
     if constexpr (kDouble) {
-      store(to, apply<Op>(load_doubles<Source, 0>(from), p[0], arithmetic));
-      store(to + sizeof(V), apply<Op>(load_doubles<Source, 1>(from), p[1], arithmetic));
+      write(to, apply<Op>(load_doubles<Source, 0>(from), p[0], arithmetic));
+      write(to + sizeof(V), apply<Op>(load_doubles<Source, 1>(from), p[1], arithmetic));
     } else if constexpr (Op == Operation::quantize) {
       const Floats v = apply<Op>(load_floats<Source>(from), p[0], arithmetic);
       store_narrowed<sizeof(Target)>(to, saturate(v, arithmetic));
     } else {
       constexpr bool kSignalling = Op == Operation::cast && !std::is_integral_v<Source>;
-      store_floats<Target, kSignalling>(to, apply<Op>(load_floats<Source, kSignalling>(from), p[0], arithmetic));
+      const Floats v = apply<Op>(load_floats<Source, kSignalling>(from), p[0], arithmetic);
+      if constexpr (std::is_same_v<Target, float>) return write(to, v);
+      store_floats<Target, kSignalling>(to, v);
     }
   };
 

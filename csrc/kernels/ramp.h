@@ -26,9 +26,11 @@ RESTRIDE_INLINE Doubles round_to_odd(Doubles v) {
 template <class T, int... I>
 RESTRIDE_INLINE void store_doubles(Byte* to, Doubles low, Doubles high,
                                    std::integer_sequence<int, I...>) {
-  if constexpr (std::is_same_v<T, double>) {
-    store(to, low);
-    store(to + sizeof low, high);
+  using Half = Pack<float, kDoubleLanes>;
+  if constexpr (std::is_floating_point_v<T>) {
+    using Narrow = Pack<T, kDoubleLanes>;
+    store(to, __builtin_convertvector(low, Narrow));
+    store(to + sizeof(Narrow), __builtin_convertvector(high, Narrow));
   } else if constexpr (std::is_integral_v<T>) {
     using Wide = Pack<std::conditional_t<sizeof(T) < 4, std::int32_t, T>, kDoubleLanes>;
     using Narrow = Pack<T, kDoubleLanes>;
@@ -36,10 +38,9 @@ RESTRIDE_INLINE void store_doubles(Byte* to, Doubles low, Doubles high,
     store(to + sizeof(Narrow),
           __builtin_convertvector(__builtin_convertvector(floor_lanes(high), Wide), Narrow));
   } else {
-    if constexpr (std::is_same_v<T, Float16>) low = round_to_odd(low), high = round_to_odd(high);
-    using Half = Pack<float, kDoubleLanes>;
-    store_floats<T>(to, __builtin_shufflevector(__builtin_convertvector(low, Half),
-                                                __builtin_convertvector(high, Half), I...));
+    store_floats<T>(
+        to, __builtin_shufflevector(__builtin_convertvector(round_to_odd(low), Half),
+                                    __builtin_convertvector(round_to_odd(high), Half), I...));
   }
 }
 

@@ -113,6 +113,7 @@ struct Arithmetic {
   bool truncates;   // quantize
   float least;
   float most;
+  bool streams;  // whole aligned lines of 4- or 8-byte elements, as Table::stream writes them
 };
 
 // Converts `count` >= kConvertRun contiguous elements, the first of which is in `channel`.

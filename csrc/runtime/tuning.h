@@ -29,6 +29,8 @@ struct Tuning {
   // comes from memory, and is fetched a tile ahead. ("depth", random_views)
   Index streaming_bytes = 0;
   Index lookahead_bytes = 0;
+  // Moves have time to spare for that, so they start beyond the second level. ("14, 37")
+  Index move_lookahead_bytes = 4 << 20;
   // Shorter runs are too much made of partial lines to be streamed. ("transpose")
   Index streaming_run = 256;
 
@@ -40,14 +42,17 @@ struct Tuning {
   TileGoal run_tile = {128 << 10, 1024, 1024};
   TileGoal shuffle_tile = {256 << 10, 256, 256};
   // Few target rows are open at once, so that their half-written lines stay put. (random_views)
-  TileGoal transpose_tile = {64 << 10, 256, 512};
+  TileGoal transpose_tile = {64 << 10, 128, 512};
   // Through scratch memory in the first level. ("1024", "convert")
   TileGoal staged_transpose_tile = {32 << 10, 128, 256};
   TileGoal staged_tile = {16 << 10, 128, 128};
+  TileGoal padded_tile = {8 << 10, 128, 128};  // ("relayout")
   // Small enough that one tile's streaming stores drain while the next is made. ("540, 960")
   TileGoal streamed_tile = {8 << 10, 128, 512};
   // Memory wants long reads, and takes streaming stores in short runs. ("4096")
   TileGoal streamed_transpose_tile = {64 << 10, 1024, 256};
+  // The same, unless those runs would start and end within a cache line. ("3001", "8191")
+  TileGoal streamed_ragged_tile = {128 << 10, 512, 512};
 
   // Mask elements whose values and positions stay in the first level. ("select")
   Index select_chunk = kLargestChunk;

@@ -57,8 +57,11 @@ class Selection::Chunk {
   const Position* positions() {
     if (positions_) return positions_;
     thread_local Scratch memory;  // a thread's stack may be as small as 32 KB
-    positions_ =
-        reinterpret_cast<Position*>(memory.reserve((kLargestChunk + kWordBits) * sizeof(Position)));
+    // On a page of their own: while few are kept, every store would otherwise straddle the same
+    // two.
+    constexpr Index kPage = 4096;
+    Byte* const bytes = memory.reserve(kPage + (kLargestChunk + kWordBits) * sizeof(Position));
+    positions_ = reinterpret_cast<Position*>(bytes + -std::uintptr_t(bytes) % kPage);
     table_.positions(bits_, count, kept, positions_);
     return positions_;
   }

@@ -3,6 +3,7 @@
 import operator
 import sys
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any, Protocol, SupportsIndex, TypeAlias
 
 import numpy as np
@@ -160,6 +161,7 @@ def shown(dtype: DType) -> str:
     return names[0] if len(names) == 1 and names[0].startswith("torch.") else str(dtype)
 
 
+@lru_cache(256)  # dtype.name takes microseconds
 def scalar_name(dtype: DType) -> str:
     """The name that the engines know `dtype` by, whatever its byte order."""
     if dtype == TORCH_BFLOAT16:

@@ -62,7 +62,7 @@ def normalize(
             [[ 0. , -0.6]]]], dtype=float32)
     """
     wanted = as_dtype(dtype)
-    if _name(wanted) not in _FLOATS:
+    if scalar_name(wanted) not in _FLOATS:
         raise TypeError(f"dtype must be float32, float16, bfloat16 or float64, got {wanted}")
     work = _FLOAT64 if wanted.itemsize == 8 else _FLOAT32
     parameters = ("divisor", divisor), ("mean", mean), ("std", std)
@@ -88,7 +88,7 @@ def quantize(
     array([  0, 128, 255,   0], dtype=uint8)
     """
     wanted = as_dtype(dtype)
-    if _name(wanted) not in _NARROW_INTEGERS:
+    if scalar_name(wanted) not in _NARROW_INTEGERS:
         raise TypeError(f"dtype must be uint8, int8, uint16 or int16, got {wanted}")
     if not isinstance(rounding, str) or rounding.lower() not in ("nearest", "trunc"):
         raise ValueError(f"rounding must be 'nearest' or 'trunc', got {rounding!r}")
@@ -144,7 +144,7 @@ def _arithmetic(
     source, shape, dtypes = _batch(x)
     readable = len(dtypes) == 1
     for dtype in dtypes:
-        if _name(dtype) not in _READABLE:
+        if scalar_name(dtype) not in _READABLE:
             readable = False
             if dtype.kind == "c" or not (is_number(dtype) or dtype.kind == "O"):
                 raise TypeError(f"x must hold real numbers, got dtype {dtype}")
@@ -290,13 +290,10 @@ def _conversion(
     table = np.array(np.broadcast_arrays(*values))
     swaps = not source.isnative, not target.isnative
     return _core.Conversion(
-        operation, _name(source), _name(target), *swaps, table.tobytes(), table.shape[1]
+        operation, scalar_name(source), scalar_name(target), *swaps, table.tobytes(), table.shape[1]
     )
 
 
 @lru_cache(32)
 def _table(entries: bytes, channels: int) -> _core.Conversion:
     return _core.Conversion("lookup", "uint8", "uint8", False, False, entries, channels)
-
-
-_name = lru_cache(256)(scalar_name)

@@ -1,6 +1,7 @@
 """(mode, val, eps) as a test that the select engine runs on the mask's own bits."""
 
 import math
+from contextlib import nullcontext
 from functools import lru_cache
 from typing import Any
 
@@ -19,6 +20,7 @@ _RELATIONS = {
     "geq": np.greater_equal,
 }
 _SYMBOLS = {"==": "eq", "!=": "neq", "<": "lt", "<=": "leq", ">": "gt", ">=": "geq"}
+_LARGEST_FLOAT16 = 65504
 _FLOATS = ("float16", "bfloat16", "float32", "float64")
 # Only these may key the cache: a tensor, say, is hashed by identity and can change in place.
 _IMMUTABLE = frozenset({bool, int, float, *(np.dtype(code).type for code in "?bBhHiIlLqQefd")})
@@ -46,7 +48,7 @@ def _native_test(dtype: DType, mode: str, val: Any, eps: Any) -> _core.Test | No
         val_type: Any = type(val)
     elif isinstance(val, int | float | np.generic):
         val_type = np.asarray(val).dtype
-        if not (val_type.kind in "biu" or val_type.name in _FLOATS):
+        if not (val_type.kind in "biu" or scalar_name(val_type) in _FLOATS):
             return None
     else:
         return None
@@ -62,10 +64,15 @@ def _native_test(dtype: DType, mode: str, val: Any, eps: Any) -> _core.Test | No
         bound = _nearest_bfloat16(_real(val)) if type(val) in (int, float) else _real(val)
         return _core.Test.real(name, swap, relation, bound, _real(val), eps)
     # NumPy rounds val to the dtype that it compares in. float64 holds any such value exactly.
-    common = np.less.resolve_dtypes((dtype, val_type, None))[1]
-    with np.errstate(over="ignore"):
-        bound = float(common.type(_real(val) if val_type is int else val))
-    return _core.Test.real(name, swap, relation, bound, _real(val), eps if name in _FLOATS else 0)
+    common, number = _compared_as(dtype, val_type), _real(val)
+    with np.errstate(over="ignore") if abs(number) > _LARGEST_FLOAT16 else nullcontext():
+        bound = float(common(number if val_type is int else val))
+    return _core.Test.real(name, swap, relation, bound, number, eps if name in _FLOATS else 0)
+
+
+@lru_cache(64)
+def _compared_as(dtype: DType, val_type: Any) -> Any:
+    return np.less.resolve_dtypes((dtype, val_type, None))[1].type
 
 
 def _nearest_bfloat16(value: float) -> float:

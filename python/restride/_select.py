@@ -43,8 +43,10 @@ def cond_take(
     >>> values[:, 0], indices
     (array([10., 50.]), array([0, 2]))
     """
-    mask = as_array(mask, "mask")
-    pair = _take(data, mask, mode, val, eps, axis, _index_width(index_dtype, mask))
+    if type(mask) is not np.ndarray:
+        mask = as_array(mask, "mask")
+    width = 8 if index_dtype is np.int64 else _index_width(index_dtype, mask)
+    pair = _take(data, mask, mode, val, eps, axis, width)
     return tuple.__new__(CondTakeResult, pair)  # skips a Python-level constructor
 
 
@@ -79,7 +81,7 @@ def flatnonzero(
     array([1, 2])
     """
     mask = as_array(mask, "mask")
-    index_width = _index_width(index_dtype, mask)
+    index_width = 8 if index_dtype is np.int64 else _index_width(index_dtype, mask)
     indices: Array = _core.select(None, *prepare(mask, mode, val, eps), 0, index_width)[1]
     return indices
 
@@ -87,7 +89,8 @@ def flatnonzero(
 def _take(
     data: ArrayLike, mask: Array, mode: str, val: Any, eps: float, axis: SupportsIndex, width: int
 ) -> tuple[Array, Any]:
-    data = as_array(data, "data")
+    if type(data) is not np.ndarray:
+        data = as_array(data, "data")
     shape, covered = data.shape, mask.shape
     first = axis if type(axis) is int else as_int(axis, "axis")
     if first and (covered or first != len(shape)):
@@ -107,8 +110,6 @@ def _take(
 
 
 def _index_width(index_dtype: npt.DTypeLike, mask: Array) -> int:
-    if index_dtype is np.int64:
-        return 8
     dtype = as_dtype(index_dtype, "index_dtype")
     if dtype not in (np.int32, np.int64):
         raise ValueError(f"index_dtype must be int64 or int32, got {dtype}")

@@ -1,0 +1,36 @@
+// What kind of problem this is for the caches, and so which tiles it gets and how they are written.
+#pragma once
+
+#include <functional>
+
+#include "copy/route.h"
+
+namespace restride::copy {
+
+// An element this wide is a run already, and would not leave room for many in scratch memory.
+constexpr Index kWidestStaged = 512;
+
+struct Kind {
+  Kind(const Problem& problem, const Table& table, const Tuning& tuning);
+
+  Route route_for(const TileGoal& goal) const;
+  // A route with tiles for streaming, if it then streams, or else with tiles of `goal`.
+  Route streaming_route_or(const TileGoal& goal) const;
+  // Whether the route's target is written around the cache.
+  bool streams(const Route& route) const;
+  // Adds `write(layout)`, into the target or into runs that are then moved there.
+  void deliver(Route& route, const std::function<void(const Layout&)>& write) const;
+
+  const Problem& problem;
+  const Table& table;
+  const Tuning& tuning;
+  const Route probe;      // over a middling tile
+  const Index footprint;  // the bytes of both sides, a broadcast's counted once
+  const bool transposes;  // a side has more streams than hardware prefetchers follow
+  const bool collides;    // many rows of the target fall on one set of the first-level cache
+};
+
+// The route of a problem that has a conversion.
+Route converting_route(const Kind& kind);
+
+}  // namespace restride::copy
