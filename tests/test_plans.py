@@ -63,7 +63,8 @@ def test_family(isa, kind):
 
 @pytest.mark.parametrize("dtype", ["V3", "V6"])
 def test_odd_pixels_are_transposed_on_vectors(isa, dtype):
-    assert sorted(families(array(301, 503, dtype=dtype).T)) == ["shuffle", "transpose"]
+    stages = sorted(families(array(301, 503, dtype=dtype).T))
+    assert stages == (["transpose"] if isa == "avx512" else ["shuffle", "transpose"])
 
 
 @pytest.mark.parametrize("side", [1023, 1024, 1025])

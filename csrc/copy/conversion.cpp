@@ -55,7 +55,8 @@ Conversion::Conversion(Operation operation, Scalar source, Scalar target,
   arithmetic_.truncates = truncates;
   if (operation == Operation::quantize) {
     const float values = float(1 << 8 * target_width_);
-    arithmetic_.least = target == Scalar::i8 || target == Scalar::i16 ? -values / 2 : 0;
+    arithmetic_.is_signed = target == Scalar::i8 || target == Scalar::i16;
+    arithmetic_.least = arithmetic_.is_signed ? -values / 2 : 0;
     arithmetic_.most = arithmetic_.least + values - 1;
   }
   rows_ = target == Scalar::f64 ? spread(values_in<double>(parameters))

@@ -153,33 +153,30 @@ class Planner {
     if (!open(c, kSource, source_window, c.source) || c.source.vectors > kMostShuffleInputs) return;
     if (!open(c, kTarget, target_window, c.target) || c.target.vectors > kMostOutputs) return;
 
-    const Index per_output = divide_up(c.source.vectors, table_.term_inputs);
-    const double terms = double(per_output * c.target.vectors);
-    const double per_term = !table_.native_shuffle              ? 24
-                            : per_output > 2 && !within_lanes() ? 0.9
-                                                                : 0.55;
-    const auto traffic = [&](const Port& port, double per_access) {
-      const double accesses =
-          port.access == Access::lanes ? double(lanes_) * (within_lanes() ? 0.8 : 1) : 1;
-      return double(port.vectors) * per_access * (port.access == Access::masked ? 1.15 : accesses);
-    };
-    // Other patterns have no kernel of their own, and loop over their outputs.
-    const bool unrolled =
-        c.target.vectors == c.source.vectors || std::max(c.source.vectors, c.target.vectors) <= 4;
-    // A store that straddles two lines, or fills only a lane, is slow unless the next follows on.
-    const bool scattered =
-        c.target.cover.span <= kLineBytes && c.target.cover.streams > 1 && !within_lanes();
     const bool slow_load = c.source.access == Access::masked && !table_.native_masks;
-    const double per_group = 0.6 + terms * per_term +
-                             traffic(c.source, within_lanes() ? 0.6 : 0.5) +
-                             traffic(c.target, (!scattered                         ? 0.8
-                                                : c.target.access == Access::lanes ? 2
-                                                                                   : 1.5) +
-                                                   (unrolled ? 0 : 0.7));
     const double per_repeat = slow_load ? 10 + 2 * double(c.source.cover.span) : 6;
-    c.cost =
-        double(repeats) * (per_repeat + double(divide_up(c.pattern.length, c.group)) * per_group);
+    const double groups = double(divide_up(c.pattern.length, c.group));
+    c.cost = double(repeats) * (per_repeat + groups * group_cost(c.source, c.target));
     if (c.cost < best_.cost) best_ = c;
+  }
+
+  double group_cost(const Port& in, const Port& out) const {
+    const auto accesses = [&](const Port& port) {
+      const double per_vector =
+          port.access == Access::lanes ? double(lanes_) * (within_lanes() ? 0.8 : 1) : 1;
+      return double(port.vectors) * (port.access == Access::masked ? 1.15 : per_vector);
+    };
+    const Index terms = divide_up(in.vectors, table_.term_inputs);
+    const double per_term = !table_.native_shuffle ? 24 : terms > 2 && !within_lanes() ? 0.9 : 0.55;
+    double per_store = 0.8;
+    // A store that straddles two lines, or fills part of one, is slow unless the next follows on.
+    if (out.cover.span <= kLineBytes && out.cover.streams > 1 && !within_lanes()) {
+      per_store = out.access == Access::masked ? 2.2 : 1.5;
+    }
+    // Such a pattern has no kernel of its own, and loops over its outputs.
+    if (out.vectors != in.vectors && std::max(in.vectors, out.vectors) > 4) per_store += 0.7;
+    return 0.6 + double(terms * out.vectors) * per_term +
+           accesses(in) * (within_lanes() ? 0.6 : 0.5) + accesses(out) * per_store;
   }
 
   bool open(const Candidate& c, Side side, Index window, Port& port) const {

@@ -72,13 +72,19 @@ double shape_cost(const TransposeShape& shape, const Split& split, const Table& 
   }
   const Index columns = rows_per_block(shape.load_bytes, width);
   const Index rows = rows_per_block(shape.store_bytes, width);
-  const double vectors = double(rows * columns * width) / double(size);
+  const bool spreads = width % 3 == 0;
+  const double vectors = double(rows * columns * Index(std::bit_ceil(Word(width)))) / double(size);
   // Each round of zips doubles the vectors that a byte has met.
   const int rounds = std::countr_zero(Word(vectors));
-  double per_vector = 0.6 + 0.3 * rounds + 0.6 * double(size / shape.load_bytes) +
+  const double per_load = shape.load_bytes < kLaneBytes ? 0.8 : 0.6;
+  double per_vector = (spreads ? 1.2 : 0.6) + 0.3 * rounds +
+                      per_load * double(size / shape.load_bytes) +
                       0.7 * double(size / shape.store_bytes);
-  // Half a register's worth straddles fewer lines, and two such stores fit in a cycle.
-  if (2 * size == kLineBytes && table.vector_bytes > size) per_vector *= 0.6;
+  // Half a register straddles fewer lines, and two such stores fit in a cycle. That pays unless it
+  // also means more passes over long target rows.
+  const bool suits_half =
+      split.target.length * width <= 2 * kLineBytes || split.source.length * width == size;
+  if (2 * size == kLineBytes && table.vector_bytes > size && suits_half) per_vector *= 0.6;
   return double(split.others.axes.volume()) *
          (6 + double(blocks_of(shape, split)) * (3 + vectors * per_vector));
 }

@@ -30,7 +30,9 @@ RESTRIDE_INLINE V apply(V x, const V* p, const Arithmetic& arithmetic) {
 // Integers whose low 16 bits are `v`, saturated and rounded.
 RESTRIDE_INLINE Ints saturate(Floats v, const Arithmetic& arithmetic) {
   const auto least = splat<Floats>(arithmetic.least), most = splat<Floats>(arithmetic.most);
-  v = clamp(v == v ? v : Floats{}, least, most);
+  // clamp turns NaN into the least value, which is right if that is 0.
+  if (arithmetic.is_signed) v = v == v ? v : Floats{};
+  v = clamp(v, least, most);
   // The last place of this constant is 1, so the sum's low bits are v rounded to nearest even.
   return arithmetic.truncates ? __builtin_convertvector(v, Ints) : Ints(v + 0x1.8p23f);
 }
@@ -45,6 +47,9 @@ void convert(const Byte* source, Byte* target, Index count, const Arithmetic& gi
   const Arithmetic arithmetic = given;
   const auto* parameters = static_cast<const Real*>(arithmetic.parameters);
 
+  // What follows a short run is not read next.
+  const Index ahead = count * Index(sizeof(Source)) >= kPrefetchBytes ? kPrefetchBytes : 0;
+
   V p[kDouble ? 2 : 1][kParameters + 1];
   const auto load_parameters = [&](auto load_one) RESTRIDE_LAMBDA {
   RESTRIDE_UNROLL
@@ -58,7 +63,7 @@ void convert(const Byte* source, Byte* target, Index count, const Arithmetic& gi
     const Byte* from = source + at * sizeof(Source);
     Byte* to = target + at * sizeof(Target);
     // Each line takes too many instructions for the processor to look far enough ahead by itself.
-    if constexpr (sizeof(Source) >= sizeof(Target)) prefetch(from, kPrefetchBytes);
+    if constexpr (sizeof(Source) >= sizeof(Target)) prefetch(from, ahead);
     const auto write = [&](Byte* place, V v) RESTRIDE_LAMBDA {
       arithmetic.streams ? store_streaming(place, Vector(v)) : store(place, v);
     };

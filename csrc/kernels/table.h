@@ -111,6 +111,7 @@ struct Arithmetic {
   Index period;
   bool divides[2];  // normalize: false where every divisor, or every std, is 1
   bool truncates;   // quantize
+  bool is_signed;
   float least;
   float most;
   bool streams;  // whole aligned lines of 4- or 8-byte elements, as Table::stream writes them

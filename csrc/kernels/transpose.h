@@ -35,23 +35,49 @@ struct BlockRows {
   }
 };
 
+// Items of 3, 6 or 12 bytes are spread out to the next power of two while they are in registers.
+template <int Item>
+constexpr int kWidthFor = Item % 3 ? Item : Item / 3 * 4;
+
+template <int Item, int Size>
+RESTRIDE_INLINE Bytes<Size> load_row(const Byte* row) {
+  if constexpr (Item == kWidthFor<Item>) {
+    return load<Bytes<Size>>(row);
+  } else {
+    const Vector packed = load_masked(row, (Word(1) << Size / 4 * 3) - 1), at = iota<Byte, Size>();
+    return shuffle_term<1>(&packed, at - at / Byte(kWidthFor<Item>) * Byte(Item / 3));
+  }
+}
+
+template <int Item, class V>
+RESTRIDE_INLINE void store_row(Byte* row, V v) {
+  if constexpr (Item == kWidthFor<Item>) {
+    store(row, v);
+  } else {
+    const Vector at = iota<Byte, sizeof v>();
+    store_masked(row, (Word(1) << sizeof v / 4 * 3) - 1,
+                 shuffle_term<1>(&v, at + at / Byte(Item) * Byte(Item / 3)));
+  }
+}
+
 // One block: rows are loaded `Load` bytes at a time and stored `Store` bytes at a time. A side
 // whose pieces are lanes fills each vector from several rows. If neither side's are, lanes are
 // transposed between vectors first, so that each cache line is touched once.
-template <int Width, int Size, int Load, int Store, class SourceRows, class TargetRows>
+template <int Item, int Size, int Load, int Store, class SourceRows, class TargetRows>
 RESTRIDE_INLINE void transpose_block(SourceRows source, TargetRows target) {
   using V = Bytes<Size>;
-  constexpr int kPerLane = kLaneBytes / Width;
+  constexpr int kWidth = kWidthFor<Item>;
+  constexpr int kPerLane = kLaneBytes / kWidth;
   constexpr int kGroups = Load > kLaneBytes && Store > kLaneBytes ? Size / kLaneBytes : 1;
   const auto load_lane = [&](const Byte* row) RESTRIDE_LAMBDA {
     if constexpr (Load != kHalfLane) return load<Lane>(row);
     return Lane(
-        Pack<Word, 2>{load<Word>(row), load<Word>(row + kHalfLane - target.shared * Width)});
+        Pack<Word, 2>{load<Word>(row), load<Word>(row + kHalfLane - target.shared * kWidth)});
   };
   const auto store_lane = [&](Byte* row, Lane lane) RESTRIDE_LAMBDA {
     if constexpr (Store != kHalfLane) return store(row, lane);
     store(row, Pack<Word, 2>(lane)[0]);
-    store(row + kHalfLane - source.shared * Width, Pack<Word, 2>(lane)[1]);
+    store(row + kHalfLane - source.shared * kWidth, Pack<Word, 2>(lane)[1]);
   };
 
   V groups[kGroups][kPerLane];
@@ -60,7 +86,7 @@ RESTRIDE_INLINE void transpose_block(SourceRows source, TargetRows target) {
     if constexpr (Load == Size) {
       V rows[kGroups];
       RESTRIDE_UNROLL
-      for (int g = 0; g < kGroups; ++g) rows[g] = load<V>(source.at(g));
+      for (int g = 0; g < kGroups; ++g) rows[g] = load_row<Item, Size>(source.at(g));
       transpose_lanes(rows);
       RESTRIDE_UNROLL
       for (int g = 0; g < kGroups; ++g) groups[g][i] = rows[g];
@@ -70,11 +96,11 @@ RESTRIDE_INLINE void transpose_block(SourceRows source, TargetRows target) {
   }
   RESTRIDE_UNROLL
   for (int g = 0; g < kGroups; ++g) {
-    interleave<Width>(groups[g]);
+    interleave<kWidth>(groups[g]);
     RESTRIDE_UNROLL
     for (int i = 0; i < kPerLane; ++i, target.advance()) {
       if constexpr (Store == Size) {
-        store(target.at(), groups[g][i]);
+        store_row<Item>(target.at(), groups[g][i]);
       } else {
         for_lanes(groups[g][i], [&](int lane, Lane v) RESTRIDE_LAMBDA { store_lane(target.at(lane), v); });
       }
@@ -82,11 +108,11 @@ RESTRIDE_INLINE void transpose_block(SourceRows source, TargetRows target) {
   }
 }
 
-template <int Width, int Size, int Load, int Store, bool Even>
+template <int Item, int Size, int Load, int Store, bool Even>
 void transpose_rows(const Byte* source, Byte* target, const Offsets& rows, const Transpose& given) {
-  constexpr int kPerLane = kLaneBytes / Width;
-  constexpr Index kSourceRows = Store > kLaneBytes ? Store / Width : kPerLane;
-  constexpr Index kTargetRows = Load > kLaneBytes ? Load / Width : kPerLane;
+  constexpr int kPerLane = kLaneBytes / kWidthFor<Item>;
+  constexpr Index kSourceRows = Store > kLaneBytes ? Store / kWidthFor<Item> : kPerLane;
+  constexpr Index kTargetRows = Load > kLaneBytes ? Load / kWidthFor<Item> : kPerLane;
   const Transpose shape = given;
   Offsets offsets = rows;
   const Index source_step = lesser(kSourceRows, shape.source.count);
@@ -98,8 +124,8 @@ void transpose_rows(const Byte* source, Byte* target, const Offsets& rows, const
   struct Direction {
     Index count, step, source, target, source_rows, target_rows;
   };
-  const Direction down_source = {shape.source.count, source_step, shape.source.stride, Width, !Even && !shape.source.stride, 0};
-  const Direction down_target = {shape.target.count, target_step, Width, shape.target.stride, 0, !Even && !shape.target.stride};
+  const Direction down_source = {shape.source.count, source_step, shape.source.stride, Item, !Even && !shape.source.stride, 0};
+  const Direction down_target = {shape.target.count, target_step, Item, shape.target.stride, 0, !Even && !shape.target.stride};
   const Direction inner = shape.along_source ? down_target : down_source;
   const Direction outer = shape.along_source ? down_source : down_target;
 
@@ -113,7 +139,7 @@ void transpose_rows(const Byte* source, Byte* target, const Offsets& rows, const
           target_rows + strip * outer.target_rows, kTargetRows - target_step};
       for (Index left = inner.count - inner.step;;) {
         fetch_ahead(offsets.ahead);
-        transpose_block<Width, Size, Load, Store>(from, to);
+        transpose_block<Item, Size, Load, Store>(from, to);
         if (left == 0) break;
         const Index step = lesser(inner.step, left);
         left -= step;
@@ -124,10 +150,10 @@ void transpose_rows(const Byte* source, Byte* target, const Offsets& rows, const
   }
 }
 
-template <int Width, int Size, int Load, int Store>
+template <int Item, int Size, int Load, int Store>
 void transpose(const Byte* source, Byte* target, const Offsets& offsets, const Transpose& shape) {
-  if (shape.source.stride && shape.target.stride) return transpose_rows<Width, Size, Load, Store, true>(source, target, offsets, shape);
-  transpose_rows<Width, Size, Load, Store, false>(source, target, offsets, shape);
+  if (shape.source.stride && shape.target.stride) return transpose_rows<Item, Size, Load, Store, true>(source, target, offsets, shape);
+  transpose_rows<Item, Size, Load, Store, false>(source, target, offsets, shape);
 }
 
 struct TransposeShapes {
@@ -136,10 +162,14 @@ struct TransposeShapes {
 
   template <int Width>
   constexpr void add_width() {
-    if constexpr (kVectorBytes > 32) add<Width, 64, 64, 64>();
-    if constexpr (kVectorBytes > 16) add<Width, 32, 32, 32>();
-    if constexpr (Width < kLaneBytes) add_narrow<Width, kLaneBytes>();
-    if constexpr (Width < kHalfLane) add_narrow<Width, kHalfLane>();
+    if constexpr (Width % 3 == 0) {
+      if constexpr (kNativeMasks) add<Width, kVectorBytes, kVectorBytes, kVectorBytes>();
+    } else {
+      if constexpr (kVectorBytes > 32) add<Width, 64, 64, 64>();
+      if constexpr (kVectorBytes > 16) add<Width, 32, 32, 32>();
+      if constexpr (Width < kLaneBytes) add_narrow<Width, kLaneBytes>();
+      if constexpr (Width < kHalfLane) add_narrow<Width, kHalfLane>();
+    }
   }
 
   // For rows that are short on one side, or on both.
@@ -152,9 +182,10 @@ struct TransposeShapes {
     }
   }
 
-  template <int Width, int Size, int Load, int Store>
+  template <int Item, int Size, int Load, int Store>
   constexpr void add() {
-    shapes[count++] = {Width, Size, Load, Store, transpose<Width, Size, Load, Store>};
+    constexpr int kWidth = kWidthFor<Item>;
+    shapes[count++] = {Item, Size, Load * Item / kWidth, Store * Item / kWidth, transpose<Item, Size, Load, Store>};
   }
 };
 
@@ -165,7 +196,7 @@ constexpr TransposeShapes shapes_for() {
   return all;
 }
 
-constexpr TransposeShapes kTransposes = shapes_for<1, 2, 4, 8, 16>();
+constexpr TransposeShapes kTransposes = shapes_for<1, 2, 3, 4, 6, 8, 12, 16>();
 
 }  // namespace
 }  // namespace restride

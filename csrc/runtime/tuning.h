@@ -42,7 +42,7 @@ struct Tuning {
   TileGoal run_tile = {128 << 10, 1024, 1024};
   TileGoal shuffle_tile = {256 << 10, 256, 256};
   // Few target rows are open at once, so that their half-written lines stay put. (random_views)
-  TileGoal transpose_tile = {64 << 10, 128, 512};
+  TileGoal transpose_tile = {64 << 10, 192, 512};
   // Through scratch memory in the first level. ("1024", "convert")
   TileGoal staged_transpose_tile = {32 << 10, 128, 256};
   TileGoal staged_tile = {16 << 10, 128, 128};

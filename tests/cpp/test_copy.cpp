@@ -44,7 +44,7 @@ TEST_CASE("runs of every length stay in bounds at every offset") {
 
 TEST_CASE("interleaves and transposes of every length stay in bounds") {
   on_every_engine([] {
-    for (const Index width : {1, 2, 3, 4, 8, 16}) {
+    for (const Index width : {1, 2, 3, 4, 6, 8, 12, 16}) {
       for (const Index streams : {2, 3, 7, 12, 18, 67}) {
         if (streams * width > 160) continue;
         sweep([&](Index length) { return permutation(width, {streams, length}, {1, 0}); });

@@ -21,6 +21,7 @@ RESTRIDE_INLINE void store_streaming(Byte* to, V v) {
 }
 void fence() {}
 
+// NaN becomes `least`.
 RESTRIDE_INLINE Floats clamp(Floats v, Floats least, Floats most) {
   v = v > least ? v : least;
   return v < most ? v : most;
