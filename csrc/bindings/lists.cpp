@@ -28,8 +28,9 @@ bool are_alike(const py::list& items) {
   for (const py::handle item : items) {
     if (Py_TYPE(item.ptr()) != numpy.PyArray_Type_) return false;
     const py::array array = as_array(item), first = as_array(PyList_GET_ITEM(items.ptr(), 0));
-    if (!std::ranges::equal(shape_of(array), shape_of(first)) || !array.dtype().is(first.dtype()))
+    if (!std::ranges::equal(shape_of(array), shape_of(first)) || !array.dtype().is(first.dtype())) {
       return false;
+    }
   }
   return true;
 }

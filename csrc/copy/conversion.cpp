@@ -139,21 +139,24 @@ void Conversion::find_shortcuts(const Table& table, std::vector<float> values) {
       values.push_back(float(reciprocal - double(values[i])));
     }
   }
-  if (std::vector<Line> rows = spread(values); tabulate(fused, rows) == exact)
+  if (std::vector<Line> rows = spread(values); tabulate(fused, rows) == exact) {
     fused_rows_ = std::move(rows);
+  }
 }
 
 Conversion::Runner::Runner(const Conversion& c, const Table& table, bool along_channels,
                            bool streams)
     : conversion_(c), table_(table) {
   const bool quick_table = !c.tables_.empty() && c.target_width_ <= table.widest_vector_lookup;
-  if (!c.has_formula_ || (quick_table && !along_channels && table.window_bytes > kLaneBytes))
+  if (!c.has_formula_ || (quick_table && !along_channels && table.window_bytes > kLaneBytes)) {
     return;
+  }
   arithmetic_ = c.arithmetic_;
   arithmetic_.streams = streams;
   arithmetic_.period = along_channels ? c.period_ : 0;
-  if (!c.fused_rows_.empty())
+  if (!c.fused_rows_.empty()) {
     convert_ = table.find_convert(Operation::normalize_fused, c.source_, c.target_);
+  }
   arithmetic_.parameters = convert_ ? c.fused_rows_.data() : c.rows_.data();
   if (!convert_) convert_ = table.find_convert(c.operation_, c.source_, c.target_);
 }

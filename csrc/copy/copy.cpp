@@ -29,8 +29,9 @@ struct Traits {
 
 Index table_bytes(const Plan& plan) {
   Index entries = 0;
-  for (const Stage& stage : plan.stages)
+  for (const Stage& stage : plan.stages) {
     entries += std::ssize(stage.source_offsets) + std::ssize(stage.target_offsets);
+  }
   return entries * sizeof(Index);
 }
 
@@ -57,8 +58,9 @@ const Plan& cached_plan(const Problem& problem) {
                          problem.pad != nullptr,
                          problem.conversion && problem.conversion->runs_along_channels()};
   Word hash = 0;
-  for (const Axis& axis : problem.axes)
+  for (const Axis& axis : problem.axes) {
     hash = ((hash * 31 + axis.extent) * 31 + axis.source) * 31 + axis.target;
+  }
   auto found = std::ranges::find_if(recent, [&](const auto& entry) {
     return entry->hash == hash && entry->traits == traits && entry->axes == problem.axes;
   });

@@ -35,8 +35,9 @@ class Grid {
   Index tiles() const { return tiles_; }
 
   void find(Index tile, Place& place) const {
-    for (std::size_t i = 0; i < plan_.loops.size(); tile /= counts_[i++])
+    for (std::size_t i = 0; i < plan_.loops.size(); tile /= counts_[i++]) {
       place[i] = tile % counts_[i];
+    }
   }
 
   void advance(Place& place) const {
@@ -53,8 +54,9 @@ class Grid {
       if (axis.listed()) corner.slice = start;
       if (axis.channel) corner.channel += start;
     }
-    if (plan_.listed)
+    if (plan_.listed) {
       (plan_.listed == kSource ? corner.source : corner.target) += operands_.list[corner.slice];
+    }
     return corner;
   }
 
@@ -146,8 +148,9 @@ class Worker {
   }
 
   void run(const ConvertStep& step, const Call& call) {
-    if (!convert_)
+    if (!convert_) {
       convert_.emplace(*problem_.conversion, *plan_.table, step.along_channels, step.streams);
+    }
     for (Index i = 0; i < call.offsets.repeats; ++i) {
       (*convert_)(call.from + call.offsets.source[i], call.to + call.offsets.target[i], step.count,
                   call.corner.channel + step.channels[i]);

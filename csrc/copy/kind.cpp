@@ -90,8 +90,9 @@ Route Kind::streaming_route_or(const TileGoal& goal) const {
 }
 
 bool Kind::streams(const Route& route) const {
-  if (!table.native_streams || footprint < tuning.streaming_bytes || problem.swap_target)
+  if (!table.native_streams || footprint < tuning.streaming_bytes || problem.swap_target) {
     return false;
+  }
   const Index run = route.contiguous(route.target(), memory_order(route.tile(), kTarget)).second;
   return run * problem.target_width >= tuning.streaming_run;
 }

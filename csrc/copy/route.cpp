@@ -46,8 +46,9 @@ void try_middle(const Block& block, const Order& order, const Table& table, Way&
   if (first.cost >= best.cost) return;
   tidy(out);
   const Choice second = cheapest(out, table);
-  if (first.cost + second.cost < best.cost)
+  if (first.cost + second.cost < best.cost) {
     best = {in, out, first, second, first.cost + second.cost};
+  }
 }
 
 // The middle layout is one side's own order, started at another axis. That makes its stage a plain

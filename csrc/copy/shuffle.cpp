@@ -47,8 +47,9 @@ Cover cover(const Pattern& pattern, Side side, Index width, Index window) {
     int next = -1;
     for (int i = 0; i < pattern.size; ++i) {
       if (!(left >> i & 1)) continue;
-      if (next < 0 || std::abs(pattern.axes[i].*side) < std::abs(pattern.axes[next].*side))
+      if (next < 0 || std::abs(pattern.axes[i].*side) < std::abs(pattern.axes[next].*side)) {
         next = i;
+      }
     }
     left &= ~(1u << next);
     const Index extent = pattern.axes[next].extent, stride = std::abs(pattern.axes[next].*side);
@@ -90,8 +91,9 @@ class Planner {
  public:
   Planner(const Block& block, const Table& table)
       : block_(block), table_(table), lanes_(table.vector_bytes / kLaneBytes) {
-    for (int along = 0; along < std::min(block.axes.size(), kMostPatternAxes); ++along)
+    for (int along = 0; along < std::min(block.axes.size(), kMostPatternAxes); ++along) {
       try_axis(along);
+    }
   }
 
   double cost() const { return best_.cost; }
@@ -258,8 +260,7 @@ void Planner::fill_tables(ShuffleStep& step) const {
   std::memset(indices, kNotInTerm, step.indices.size() * kLineBytes);
 
   // Byte `b` of window `w` is byte w * window + b of that side's vectors laid end to end, counting
-  // only the first lane of each where shuffles stay within lanes. All these sizes are powers of
-  // two.
+  // only the first lane of each where shuffles stay within lanes. The sizes are powers of two.
   const int vector_shift = std::countr_zero(Word(table_.window_bytes));
   const int term_shift = std::countr_zero(Word(table_.window_bytes * table_.term_inputs));
   const Index in_vector = table_.window_bytes - 1;
@@ -279,12 +280,12 @@ void Planner::fill_tables(ShuffleStep& step) const {
     }
   };
 
-  const std::vector<Index> sources = locate(kSource, in.cover),
-                           targets = locate(kTarget, out.cover);
+  const std::vector<Index> sources = locate(kSource, in.cover);
+  const std::vector<Index> targets = locate(kTarget, out.cover);
   for (std::size_t element = 0; element < sources.size(); ++element) {
     for (Index byte = 0; byte < block_.width; ++byte) {
-      const Index source = sources[element] % kStream + byte,
-                  target = targets[element] % kStream + byte;
+      const Index source = sources[element] % kStream + byte;
+      const Index target = targets[element] % kStream + byte;
       const Index from =
           sources[element] / kStream * in_span + source + (source < in_last ? 0 : in_overlap);
       const Index to = targets[element] / kStream * out_span + target;
@@ -316,8 +317,13 @@ void Planner::build(Stage& stage) const {
   step.inputs = int(in.vectors);
   step.kernel = table_.find_shuffle(step.inputs, int(out.vectors), in.access, out.access);
   const Axis& along = best_.pattern.axes[0];
-  step.shuffle = {best_.pattern.length, best_.group, along.source, along.target,
-                  int(out.vectors),     nullptr,     nullptr};
+  step.shuffle = {.length = best_.pattern.length,
+                  .group = best_.group,
+                  .source_step = along.source,
+                  .target_step = along.target,
+                  .outputs = int(out.vectors),
+                  .masks = nullptr,
+                  .indices = nullptr};
 }
 
 }  // namespace

@@ -27,8 +27,9 @@ void Slices::run(const Problem& problem, const Byte* whole) const {
   const Index count = std::ssize(groups_);
   parallel_for(count, count >= 4 * thread_limit() ? problem.traffic() : 0,
                [&](Index begin, Index end) {
-                 for (Index number = begin; number < end; ++number)
+                 for (Index number = begin; number < end; ++number) {
                    run_group(number, problem, whole);
+                 }
                });
 }
 

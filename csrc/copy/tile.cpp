@@ -37,8 +37,9 @@ Index balance(const Axis& axis, Index tile) {
   Index granule = 1;
   for (const Index stride : {axis.source, axis.target}) {
     const Index per_line = kLineBytes / std::gcd(stride, kLineBytes);
-    if (std::abs(stride) < 4 * kLineBytes && tile % per_line == 0)
+    if (std::abs(stride) < 4 * kLineBytes && tile % per_line == 0) {
       granule = std::max(granule, per_line);
+    }
   }
   return round_up(even, granule);
 }

@@ -98,8 +98,9 @@ Fit best_shape(const Block& block, const Split& split, const Table& table) {
   Fit best;
   for (const TransposeShape& shape : std::span(table.transposes, table.transpose_count)) {
     if (shape.width != block.width) continue;
-    if (const double cost = shape_cost(shape, split, table); cost < best.cost)
+    if (const double cost = shape_cost(shape, split, table); cost < best.cost) {
       best = {&shape, cost};
+    }
   }
   return best;
 }

@@ -52,7 +52,7 @@ void convert(const Byte* source, Byte* target, Index count, const Arithmetic& gi
 
   V p[kDouble ? 2 : 1][kParameters + 1];
   const auto load_parameters = [&](auto load_one) RESTRIDE_LAMBDA {
-  RESTRIDE_UNROLL
+    RESTRIDE_UNROLL
     for (int i = 0; i < kParameters; ++i) {
       const Real* first = parameters + i * arithmetic.pitch + channel;
       p[0][i] = load_one(first, 0);
@@ -121,7 +121,9 @@ ConvertKernel find_for_target(Scalar target) {
 template <class Source>
 ConvertKernel find_for_source(Operation operation, Scalar target) {
   if (operation == Operation::cast) return find_for_target<Operation::cast, Source>(target);
-  if (operation == Operation::normalize) return find_for_target<Operation::normalize, Source>(target);
+  if (operation == Operation::normalize) {
+    return find_for_target<Operation::normalize, Source>(target);
+  }
   if (operation == Operation::quantize) return find_for_target<Operation::quantize, Source>(target);
   // Reciprocals stand in for divisions only once every possible input has been tried.
   if constexpr (kNativeFused && sizeof(Source) == 1) {

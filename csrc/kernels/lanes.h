@@ -49,7 +49,7 @@ RESTRIDE_INLINE V unzip_lanes(V a, V b, std::integer_sequence<int, I...>) {
 template <class V, int Count, class Next>
 RESTRIDE_INLINE void run_network(V (&vectors)[Count], Next next) {
   if constexpr (Count > 1) {
-  RESTRIDE_UNROLL
+    RESTRIDE_UNROLL
     for (int round = 0; round < __builtin_ctz(Count); ++round) {
       V made[Count];
       RESTRIDE_UNROLL
@@ -60,7 +60,8 @@ RESTRIDE_INLINE void run_network(V (&vectors)[Count], Next next) {
   }
 }
 
-// Interleaves units of `Unit` bytes within each lane. If a lane holds `Count`, that transposes them.
+// Interleaves units of `Unit` bytes within each lane. If a lane holds `Count`, that transposes
+// them.
 template <int Unit, class V, int Count>
 RESTRIDE_INLINE void interleave(V (&vectors)[Count]) {
   run_network(vectors, [](const auto* v, int i) RESTRIDE_LAMBDA {

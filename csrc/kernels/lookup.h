@@ -18,7 +18,7 @@ void lookup_planes(const Byte* source, Byte* target, Index count, const Byte* pl
     auto keys = load<Vector>(source + at);
     if constexpr (Width > 1) keys = shuffle_term<1>(&keys, deal);
     Vector entries[Width];
-  RESTRIDE_UNROLL
+    RESTRIDE_UNROLL
     for (int i = 0; i < Width; ++i) entries[i] = lookup_bytes(planes + 256 * i, keys);
     interleave<1>(entries);
     RESTRIDE_UNROLL

@@ -30,7 +30,8 @@ RESTRIDE_INLINE void with_mover(Index width, Body body) {
   } else if (kNativeMasks && Size > 1 && width < lesser(2 * Size, kVectorBytes)) {
     if constexpr (kNativeMasks && Size < kVectorBytes) {
       body([mask = (Word(1) << width) - 1](const Byte* from, Byte* to) RESTRIDE_LAMBDA {
-        move_masked < Size<kLaneBytes ? kLaneBytes : 2 * Size>(from, to, mask);
+        constexpr int kCovering = Size >= kLaneBytes ? 2 * Size : kLaneBytes;
+        move_masked<kCovering>(from, to, mask);
       });
     }
   } else if (Size > 1 && width < 2 * Size) {
@@ -80,11 +81,13 @@ RESTRIDE_INLINE void stream_part_of_line(const Byte* from, Byte* to, Index bytes
   };
   if (bytes == 0) return;
   if (are_multiples(kLaneBytes)) {
-    for (Index at = 0; at < bytes; at += kLaneBytes)
+    for (Index at = 0; at < bytes; at += kLaneBytes) {
       store_streaming(to + at, load<Lane>(from + at));
+    }
   } else if (are_multiples(sizeof(int))) {
-    for (Index at = 0; at < bytes; at += sizeof(int))
+    for (Index at = 0; at < bytes; at += sizeof(int)) {
       store_streaming(to + at, load<int>(from + at));
+    }
   } else {
     prefetch(to, soon);  // the same part of a later run
     with_mover(bytes, [&](auto mover) RESTRIDE_LAMBDA { mover(from, to); });
@@ -100,7 +103,7 @@ void stream(const Byte* source, Byte* target, const Offsets& given, const Move& 
     stream_part_of_line(from, to, at, soon);
     for (; at + kLineBytes <= width; at += kLineBytes) {
       fetch_ahead(ahead);
-  RESTRIDE_UNROLL
+      RESTRIDE_UNROLL
       for (Index part = 0; part < kLineBytes; part += kVectorBytes) {
         store_streaming(to + at + part, load<Vector>(from + at + part));
       }

@@ -28,7 +28,7 @@ Index compare_keys(const Byte* values, Index count, Range range, Word* bits) {
   };
   Index kept = 0;
   for (; count >= kWordBits; count -= kWordBits, values += kWordBits * Width) {
-  RESTRIDE_UNROLL
+    RESTRIDE_UNROLL
     for (int line = 0; line < Width; ++line) prefetch(values, kPrefetchBytes + line * kLineBytes);
     kept += count_bits(*bits++ = word_at(values));
   }
@@ -116,7 +116,9 @@ void positions(const Word* bits, Index count, Index kept, Position* positions) {
   // Few bits. Only words that have any are visited, and their second is written whether it exists
   // or not, which spares a mispredicted branch.
   Word busy;
-  compare_keys<sizeof(Word), false>(reinterpret_cast<const Byte*>(bits), (count + kWordBits - 1) / kWordBits, {sizeof(Word), false, true, 0, 0}, &busy);
+  compare_keys<sizeof(Word), false>(reinterpret_cast<const Byte*>(bits),
+                                    (count + kWordBits - 1) / kWordBits,
+                                    {sizeof(Word), false, true, 0, 0}, &busy);
   for (; busy; busy &= busy - 1) {
     const int at = __builtin_ctzll(busy) * kWordBits;
     Word word = bits[at / kWordBits];

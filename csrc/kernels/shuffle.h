@@ -36,7 +36,8 @@ class Port {
   RESTRIDE_INLINE Vector read(const Byte* group, int i) const {
     if constexpr (How == Access::whole) return load<Vector>(group + offset(i));
     if constexpr (How == Access::masked) return load_masked(group + offset(i), mask(i));
-    return from_lanes<kVectorBytes>([&](int lane) RESTRIDE_LAMBDA { return load<Lane>(locate(group, i, lane)); });
+    return from_lanes<kVectorBytes>(
+        [&](int lane) RESTRIDE_LAMBDA { return load<Lane>(locate(group, i, lane)); });
   }
 
   RESTRIDE_INLINE void write(Byte* group, int i, Vector v) const {
@@ -45,12 +46,15 @@ class Port {
     } else if constexpr (How == Access::masked) {
       store_masked(group + offset(i), mask(i), v);
     } else {
-      for_lanes(v, [&](int lane, Lane part) RESTRIDE_LAMBDA { store(locate(group, i, lane), part); });
+      for_lanes(v,
+                [&](int lane, Lane part) RESTRIDE_LAMBDA { store(locate(group, i, lane), part); });
     }
   }
 
  private:
-  RESTRIDE_INLINE Index offset(int i) const { return Resident ? resident_offsets_[i] : offsets_[i * kLanes]; }
+  RESTRIDE_INLINE Index offset(int i) const {
+    return Resident ? resident_offsets_[i] : offsets_[i * kLanes];
+  }
   RESTRIDE_INLINE Word mask(int i) const { return Resident ? resident_masks_[i] : masks_[i]; }
 
   template <class Pointer>
@@ -73,8 +77,10 @@ void shuffle(const Byte* source, Byte* target, const Offsets& offsets, const Shu
   constexpr int kTerms = (Inputs + kTermInputs - 1) / kTermInputs;
   constexpr int kMostResident = 4;
   // Copies, because the compiler must assume that a store of bytes changes anything else.
-  const Port<Load, Inputs <= kMostResident ? Inputs : 0> in(offsets.source + offsets.repeats, pattern.masks);
-  const Port<Store, Outputs <= kMostResident ? Outputs : 0> out(offsets.target + offsets.repeats, pattern.masks + Inputs);
+  const Port<Load, Inputs <= kMostResident ? Inputs : 0> in(offsets.source + offsets.repeats,
+                                                            pattern.masks);
+  const Port<Store, Outputs <= kMostResident ? Outputs : 0> out(offsets.target + offsets.repeats,
+                                                                pattern.masks + Inputs);
   const int outputs = Outputs ? Outputs : pattern.outputs;
   const auto* indices = reinterpret_cast<const Vector*>(pattern.indices);
   constexpr int kResident = Outputs * kTerms <= kVectorBytes / 2 ? Outputs * kTerms : 0;
@@ -94,9 +100,13 @@ void shuffle(const Byte* source, Byte* target, const Offsets& offsets, const Shu
   const auto write = [&](Byte* to) RESTRIDE_LAMBDA {
     if constexpr (Outputs) {
       RESTRIDE_UNROLL
-      for (int i = 0; i < Outputs; ++i) out.write(to, i, combine<Inputs>(inputs, (kResident ? resident : indices) + i * kTerms));
+      for (int i = 0; i < Outputs; ++i) {
+        out.write(to, i, combine<Inputs>(inputs, (kResident ? resident : indices) + i * kTerms));
+      }
     } else {
-      for (int i = 0; i < outputs; ++i) out.write(to, i, combine<Inputs>(inputs, indices + i * kTerms));
+      for (int i = 0; i < outputs; ++i) {
+        out.write(to, i, combine<Inputs>(inputs, indices + i * kTerms));
+      }
     }
   };
   Lookahead ahead = offsets.ahead;
@@ -125,7 +135,9 @@ void shuffle(const Byte* source, Byte* target, const Offsets& offsets, const Shu
 template <Access Load, Access Store, int Inputs = 1>
 ShuffleKernel find_by_counts(int inputs, int outputs) {
   if (inputs > Inputs) {
-    if constexpr (Inputs < kMostShuffleInputs) return find_by_counts<Load, Store, Inputs + 1>(inputs, outputs);
+    if constexpr (Inputs < kMostShuffleInputs) {
+      return find_by_counts<Load, Store, Inputs + 1>(inputs, outputs);
+    }
   }
   if (outputs == Inputs) return shuffle<Inputs, Inputs, Load, Store>;
   if (outputs == 1) return shuffle<Inputs, 1, Load, Store>;
@@ -144,9 +156,11 @@ ShuffleKernel find_by_access(int inputs, int outputs) {
     return nullptr;
   } else if constexpr (Load == Access::masked && !kNativeMasks) {
     return shuffle<1, 0, Load, Store>;
-  } else if constexpr (kNativeMasks && (Load == Access::whole || Store == Access::whole) && Load != Store) {
+  } else if constexpr (kNativeMasks && (Load == Access::whole || Store == Access::whole) &&
+                       Load != Store) {
     // A full mask costs next to nothing, and this halves the kernels.
-    return find_by_access<Load == Access::whole ? Access::masked : Load, Store == Access::whole ? Access::masked : Store>(inputs, outputs);
+    return find_by_access<Load == Access::whole ? Access::masked : Load,
+                          Store == Access::whole ? Access::masked : Store>(inputs, outputs);
   } else if constexpr (kNativeMasks && Load == Access::lanes && Store == Access::lanes) {
     return nullptr;
   } else {

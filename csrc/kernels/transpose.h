@@ -91,7 +91,8 @@ RESTRIDE_INLINE void transpose_block(SourceRows source, TargetRows target) {
       RESTRIDE_UNROLL
       for (int g = 0; g < kGroups; ++g) groups[g][i] = rows[g];
     } else {
-      groups[0][i] = from_lanes<Size>([&](int lane) RESTRIDE_LAMBDA { return load_lane(source.at(lane)); });
+      groups[0][i] =
+          from_lanes<Size>([&](int lane) RESTRIDE_LAMBDA { return load_lane(source.at(lane)); });
     }
   }
   RESTRIDE_UNROLL
@@ -102,7 +103,8 @@ RESTRIDE_INLINE void transpose_block(SourceRows source, TargetRows target) {
       if constexpr (Store == Size) {
         store_row<Item>(target.at(), groups[g][i]);
       } else {
-        for_lanes(groups[g][i], [&](int lane, Lane v) RESTRIDE_LAMBDA { store_lane(target.at(lane), v); });
+        for_lanes(groups[g][i],
+                  [&](int lane, Lane v) RESTRIDE_LAMBDA { store_lane(target.at(lane), v); });
       }
     }
   }
@@ -124,8 +126,9 @@ void transpose_rows(const Byte* source, Byte* target, const Offsets& rows, const
   struct Direction {
     Index count, step, source, target, source_rows, target_rows;
   };
-  const Direction down_source = {shape.source.count, source_step, shape.source.stride, Item, !Even && !shape.source.stride, 0};
-  const Direction down_target = {shape.target.count, target_step, Item, shape.target.stride, 0, !Even && !shape.target.stride};
+  const Rows in = shape.source, out = shape.target;
+  const Direction down_source = {in.count, source_step, in.stride, Item, !Even && !in.stride, 0};
+  const Direction down_target = {out.count, target_step, Item, out.stride, 0, !Even && !out.stride};
   const Direction inner = shape.along_source ? down_target : down_source;
   const Direction outer = shape.along_source ? down_source : down_target;
 
@@ -152,7 +155,9 @@ void transpose_rows(const Byte* source, Byte* target, const Offsets& rows, const
 
 template <int Item, int Size, int Load, int Store>
 void transpose(const Byte* source, Byte* target, const Offsets& offsets, const Transpose& shape) {
-  if (shape.source.stride && shape.target.stride) return transpose_rows<Item, Size, Load, Store, true>(source, target, offsets, shape);
+  if (shape.source.stride && shape.target.stride) {
+    return transpose_rows<Item, Size, Load, Store, true>(source, target, offsets, shape);
+  }
   transpose_rows<Item, Size, Load, Store, false>(source, target, offsets, shape);
 }
 
@@ -185,7 +190,8 @@ struct TransposeShapes {
   template <int Item, int Size, int Load, int Store>
   constexpr void add() {
     constexpr int kWidth = kWidthFor<Item>;
-    shapes[count++] = {Item, Size, Load * Item / kWidth, Store * Item / kWidth, transpose<Item, Size, Load, Store>};
+    shapes[count++] = {Item, Size, Load * Item / kWidth, Store * Item / kWidth,
+                       transpose<Item, Size, Load, Store>};
   }
 };
 

@@ -43,8 +43,9 @@ class Values {
     high += first_key_;
     // Floats of one sign are in order by their bits alone, which is a quicker test.
     const Word magnitude = (Word(1) << (8 * width_ - 1)) - 1;
-    if (is_float() && std::int64_t(high) < 0)
+    if (is_float() && std::int64_t(high) < 0) {
       return {width_, false, invert, high ^ magnitude, low ^ magnitude};
+    }
     return {width_, is_float() && std::int64_t(low) < 0, invert, low, high};
   }
   Range nothing(bool invert) const { return {width_, false, !invert, 0, ~Word(0)}; }

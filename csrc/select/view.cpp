@@ -54,8 +54,9 @@ Reader::Reader(const Items& items, bool swap, Index most_per_read) : items_(item
   });
   const Index box =
       transposed ? std::max(most_per_read, kTransposedBoxBytes / items.width) : most_per_read;
-  for (; cut_ + 1 < axes.size() && slice_ * axes[cut_].extent <= box; ++cut_)
+  for (; cut_ + 1 < axes.size() && slice_ * axes[cut_].extent <= box; ++cut_) {
     slice_ *= axes[cut_].extent;
+  }
   slices_ = box / slice_;
   thread_local Scratch memory;  // a thread has one reader at a time
   buffer_ = memory.reserve((most_per_read + 2 * box) * items.width);

@@ -126,8 +126,9 @@ CopyCase draw_case(const Draw& draw) {
     test.listed_axis = int(draw(test.axes.size()));
     test.listed_side = draw(2) ? copy::kSource : copy::kTarget;
   }
-  for (Placement* placement : {&test.source, &test.target})
+  for (Placement* placement : {&test.source, &test.target}) {
     *placement = {draw(2) == 0, draw(2) ? 0 : draw(64)};
+  }
   return test;
 }
 
@@ -162,8 +163,9 @@ std::string check(const CopyCase& test) {
                      std::to_string(test.listed_axis) + ", channels " +
                      std::to_string(test.channels) + "; extent/source/target/padding:";
   for (const Axis& axis : test.axes) {
-    for (const Index number : {axis.extent, axis.source, axis.target, axis.padding})
+    for (const Index number : {axis.extent, axis.source, axis.target, axis.padding}) {
       (text += " ") += std::to_string(number);
+    }
     text += ";";
   }
   return text;

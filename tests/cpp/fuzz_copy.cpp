@@ -10,8 +10,9 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   using namespace restride;
   const test::Draw draw = [&](Index limit) {
     Index number = 0;
-    for (Index range = 1; range < limit && size; range *= 256, --size)
+    for (Index range = 1; range < limit && size; range *= 256, --size) {
       number = number * 256 + *data++;
+    }
     return number % limit;
   };
   const auto tables = available_tables();

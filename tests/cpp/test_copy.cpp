@@ -11,8 +11,9 @@ CopyCase permutation(Index width, std::vector<Index> extents, std::vector<int> o
   CopyCase test;
   test.width = width;
   Index source = width, target = width;
-  for (const Index extent : extents)
+  for (const Index extent : extents) {
     test.axes.add(extent, std::exchange(source, source * extent), 0);
+  }
   for (const int i : order) test.axes[i].target = std::exchange(target, target * extents[i]);
   return test;
 }

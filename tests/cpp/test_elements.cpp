@@ -65,8 +65,9 @@ TEST_CASE("conversions stay in bounds and give the portable kernels' bytes") {
         check_against_portable(Operation::normalize, from, to, false);
       }
       for (const Scalar to : {u8, i8, u16, i16}) {
-        for (const bool truncates : {false, true})
+        for (const bool truncates : {false, true}) {
           check_against_portable(Operation::quantize, from, to, truncates);
+        }
       }
     }
   });
@@ -96,8 +97,9 @@ TEST_CASE("lookups of every length stay in bounds") {
         for (const Placement where : placements(count)) {
           const Byte* source = sources.place_random(count, where, random_bits);
           std::vector<Byte> expected(count * width);
-          for (Index i = 0; i < count * width; ++i)
+          for (Index i = 0; i < count * width; ++i) {
             expected[i] = entries[source[i / width] * width + i % width];
+          }
           convert(lookup, source, targets.place(count * width, where), count);
           REQUIRE(targets.holds(expected));
         }

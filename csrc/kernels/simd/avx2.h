@@ -40,7 +40,8 @@ RESTRIDE_INLINE Vector lookup_bytes(const Byte* table, Vector keys) {
   for (int row = 0; row < 16; ++row, keys -= 16) {
     const auto entries = Vector(_mm256_broadcastsi128_si256(load<__m128i>(table + 16 * row)));
     // Saturation sets the top bit, which selects zero, in every key of another row.
-    found |= shuffle_term<1>(&entries, Vector(_mm256_adds_epu8(__m256i(keys), _mm256_set1_epi8(112))));
+    found |=
+        shuffle_term<1>(&entries, Vector(_mm256_adds_epu8(__m256i(keys), _mm256_set1_epi8(112))));
   }
   return found;
 }
@@ -50,7 +51,8 @@ RESTRIDE_INLINE Word greater_bits(V a, V b) {
   const auto greater = Vector(a > b);
   if constexpr (Width == 1) return std::uint32_t(_mm256_movemask_epi8(__m256i(greater)));
   if constexpr (Width == 2) {
-    return _mm_movemask_epi8(_mm_packs_epi16(__m128i(low_half(greater)), __m128i(high_half(greater))));
+    return _mm_movemask_epi8(
+        _mm_packs_epi16(__m128i(low_half(greater)), __m128i(high_half(greater))));
   }
   if constexpr (Width == 4) return _mm256_movemask_ps(__m256(greater));
   if constexpr (Width == 8) return _mm256_movemask_pd(__m256d(greater));
@@ -63,7 +65,8 @@ RESTRIDE_INLINE V compress_lanes(V values, Word bits) {
     return V(_mm_cvtsi128_si64(
         _mm_shuffle_epi8(_mm_cvtsi64_si128((long long)values), _mm_cvtsi64_si128(order))));
   } else if constexpr (Width == 2) {
-    return V(_mm_shuffle_epi8(__m128i(values), load<__m128i>(kCompressShuffles<Byte, 8, 2>.rows[bits])));
+    return V(
+        _mm_shuffle_epi8(__m128i(values), load<__m128i>(kCompressShuffles<Byte, 8, 2>.rows[bits])));
   } else {
     const auto* order = kCompressShuffles<std::int32_t, 32 / Width, Width / 4>.rows[bits];
     return V(_mm256_permutevar8x32_epi32(__m256i(values), load<__m256i>(order)));
@@ -92,16 +95,22 @@ RESTRIDE_INLINE void store_narrowed(Byte* to, Ints v) {
   }
 }
 
-RESTRIDE_INLINE Floats load_halves(const Byte* from) { return _mm256_cvtph_ps(load<__m128i>(from)); }
+RESTRIDE_INLINE Floats load_halves(const Byte* from) {
+  return _mm256_cvtph_ps(load<__m128i>(from));
+}
 RESTRIDE_INLINE void store_halves(Byte* to, Floats v) {
   store(to, _mm256_cvtps_ph(v, _MM_FROUND_TO_NEAREST_INT));
 }
-RESTRIDE_INLINE Floats clamp(Floats v, Floats least, Floats most) { return _mm256_min_ps(_mm256_max_ps(v, least), most); }
+RESTRIDE_INLINE Floats clamp(Floats v, Floats least, Floats most) {
+  return _mm256_min_ps(_mm256_max_ps(v, least), most);
+}
 RESTRIDE_INLINE bool any_nan(Floats v) { return _mm256_movemask_ps(__m256(v != v)); }
 RESTRIDE_INLINE Floats fused_multiply_add(Floats a, Floats b, Floats c) {
   return _mm256_fmadd_ps(a, b, c);
 }
-RESTRIDE_INLINE Doubles fused_multiply_add(Doubles a, Doubles b, Doubles c) { return _mm256_fmadd_pd(a, b, c); }
+RESTRIDE_INLINE Doubles fused_multiply_add(Doubles a, Doubles b, Doubles c) {
+  return _mm256_fmadd_pd(a, b, c);
+}
 
 }  // namespace
 }  // namespace restride

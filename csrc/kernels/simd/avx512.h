@@ -38,10 +38,12 @@ RESTRIDE_INLINE void store_masked(Byte* to, Word mask, Vector v) {
 }
 template <int Size>
 RESTRIDE_INLINE void move_masked(const Byte* from, Byte* to, Word mask) {
-  if constexpr (Size == 16)
+  if constexpr (Size == 16) {
     _mm_mask_storeu_epi8(to, __mmask16(mask), _mm_maskz_loadu_epi8(__mmask16(mask), from));
-  if constexpr (Size == 32)
+  }
+  if constexpr (Size == 32) {
     _mm256_mask_storeu_epi8(to, __mmask32(mask), _mm256_maskz_loadu_epi8(__mmask32(mask), from));
+  }
   if constexpr (Size == 64) store_masked(to, mask, load_masked(from, mask));
 }
 RESTRIDE_INLINE void store_streaming(Byte* to, Vector v) {

@@ -61,7 +61,9 @@ RESTRIDE_INLINE bool any_nan(Floats v) { return vmaxvq_u32(uint32x4_t(v != v)); 
 RESTRIDE_INLINE Floats fused_multiply_add(Floats a, Floats b, Floats c) {
   return Floats(vfmaq_f32(float32x4_t(c), float32x4_t(a), float32x4_t(b)));
 }
-RESTRIDE_INLINE Doubles fused_multiply_add(Doubles a, Doubles b, Doubles c) { return Doubles(vfmaq_f64(float64x2_t(c), float64x2_t(a), float64x2_t(b))); }
+RESTRIDE_INLINE Doubles fused_multiply_add(Doubles a, Doubles b, Doubles c) {
+  return Doubles(vfmaq_f64(float64x2_t(c), float64x2_t(a), float64x2_t(b)));
+}
 
 }  // namespace
 }  // namespace restride
