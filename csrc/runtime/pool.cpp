@@ -23,14 +23,15 @@ using Clock = std::chrono::steady_clock;
 
 // About what waking a sleeping thread costs, so that spinning at most doubles the waste.
 constexpr std::chrono::microseconds kSpin(40);
+constexpr Index kShortBurst = 4;
 constexpr Index kClaimsPerThread = 16;
 
 template <class Condition>
-bool spin_until(Condition done) {
+bool spin_until(Condition done, bool yields) {
   const auto deadline = Clock::now() + kSpin;
   while (!done()) {
     if (Clock::now() > deadline) return false;
-    std::this_thread::yield();  // costs little alone, and gives way where cores are shared
+    if (yields) std::this_thread::yield();
   }
   return true;
 }
@@ -97,7 +98,9 @@ class Pool {
     if (busy_.exchange(true)) return job.work(0);
     // Workers that are awake help with any job. Waking them pays only for much work, whether that
     // is one call or a burst of them.
-    burst_bytes_ = bytes + (Clock::now() - last_job_end_ < kSpin ? burst_bytes_ : 0);
+    const bool continues = Clock::now() - last_job_end_ < kSpin;
+    burst_bytes_ = bytes + (continues ? burst_bytes_ : 0);
+    burst_jobs_ = 1 + (continues ? burst_jobs_.load() : 0);
     const bool wakes = burst_bytes_ >= tuning().waking_bytes;
     if (wakes) start_workers(helpers);
     job_ = &job;
@@ -141,7 +144,9 @@ class Pool {
 
   template <class Condition>
   void wait(std::condition_variable& event, std::atomic<int>& sleepers, Condition done) {
-    if (spin_until(done)) return;
+    // Amid a long burst of calls, yielding lets another process have a core that is shared. Between
+    // another pool's jobs it would lose the core for a whole time slice, as sleeping does not.
+    if (spin_until(done, burst_jobs_ > kShortBurst)) return;
     std::unique_lock lock(mutex_);
     ++sleepers;
     event.wait(lock, done);
@@ -161,6 +166,7 @@ class Pool {
   std::atomic<bool> busy_ = false;
   int workers_ = 0;
   Index burst_bytes_ = 0;
+  std::atomic<Index> burst_jobs_ = 0;
   Clock::time_point last_job_end_;
   std::atomic<Job*> job_ = nullptr;
   std::atomic<Word> jobs_posted_ = 0;
