@@ -72,6 +72,11 @@ def test_rows_that_share_a_cache_set_go_through_scratch_memory(isa, side):
     assert families(array(side, side).T) == ["transpose", "move"]
 
 
+def test_wide_items_avoid_a_crowded_target_without_scratch_memory(isa):
+    assert len(families(array(512, 333, dtype="c16").T)) == 1
+    assert len(families(array(512, 512, dtype="c16").T)) == 2
+
+
 def test_the_target_is_planned_for_too(isa):
     assert families(array(301, 503), out=array(503, 301).T) == ["transpose"]
     assert families(array(300, 500, 3), out=array(300, 500, 3)[..., ::-1]) == ["shuffle"]

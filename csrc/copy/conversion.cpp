@@ -52,6 +52,7 @@ Conversion::Conversion(Operation operation, Scalar source, Scalar target,
   // A period of whole vectors keeps the loads of parameters aligned.
   period_ = channels <= kFewChannels ? std::lcm(channels, kConvertRun) : channels;
   arithmetic_.pitch = round_up(period_, kConvertRun) + kConvertRun;
+  arithmetic_.channels = channels;
   arithmetic_.truncates = truncates;
   if (operation == Operation::quantize) {
     const float values = float(1 << 8 * target_width_);

@@ -38,22 +38,22 @@ Index likely_slice_pitch(const Problem& problem) {
   return bytes + kLaneBytes;
 }
 
-// A line that is written in two parts must stay in the cache from the first to the second.
-bool rows_collide(const Problem& problem, const Axes& tile) {
-  if (count_streams(tile, kTarget, problem.target_width) == 1) return false;
-  // The rows are the indices of the source's innermost axes, up to the target's innermost.
+// A line that is used in two parts must stay in the cache from the first to the second.
+bool rows_collide(const Problem& problem, const Axes& tile, Side side) {
+  if (count_streams(tile, side, side == kSource ? problem.source_width : problem.target_width) == 1)
+    return false;
+  // The rows are the indices of the other side's innermost axes, up to this side's innermost.
   std::vector<Index> rows = {0};
-  for (const int i : memory_order(tile, kSource)) {
-    const Axis& axis = tile[i];
-    if (axis.extent == 1) continue;
-    if (std::abs(axis.target) < 4 * kLineBytes) {
-      if (rows.size() > 1 || axis.extent * std::abs(axis.target) >= kLineBytes) break;
+  for (const int i : memory_order(tile, side == kSource ? kTarget : kSource)) {
+    const Index extent = tile[i].extent, stride = std::abs(tile[i].*side);
+    if (extent == 1) continue;
+    if (stride < 4 * kLineBytes) {
+      if (rows.size() > 1 || extent * stride >= kLineBytes) break;
       continue;
     }
     const Index count = std::ssize(rows);
-    const Index pitch =
-        axis.target == kListed ? likely_slice_pitch(problem) : std::abs(axis.target);
-    for (Index j = count; j < std::min(count * axis.extent, kCacheSets); ++j) {
+    const Index pitch = stride == kListed ? likely_slice_pitch(problem) : stride;
+    for (Index j = count; j < std::min(count * extent, kCacheSets); ++j) {
       rows.push_back(rows[j % count] + j / count * pitch);
     }
   }
@@ -62,20 +62,29 @@ bool rows_collide(const Problem& problem, const Axes& tile) {
       rows, [&](Index row) { return ++users[row / kLineBytes % kCacheSets] > kRowsPerSet; });
 }
 
+// A kernel on wide items has few target rows open, and can finish them before it starts on others.
+bool outruns_crowding(const Problem& problem, const Route& probe) {
+  constexpr Index kWideItem = 8;
+  return !problem.conversion && probe.block(probe.source(), probe.target()).width >= kWideItem &&
+         !rows_collide(problem, probe.tile(), kSource) &&
+         probe.estimate(probe.source(), probe.target()).family;
+}
+
 }  // namespace
 
 Kind::Kind(const Problem& problem, const Table& table, const Tuning& tuning)
     : problem(problem),
       table(table),
       tuning(tuning),
-      probe(route_for(tuning.probe_tile)),
+      probe(problem, choose_tile(problem, tuning.probe_tile), table, false),
       footprint(footprint_of(problem)),
       transposes(count_streams(probe.tile(), kSource, problem.source_width) > kFewStreams ||
                  count_streams(probe.tile(), kTarget, problem.target_width) > kFewStreams),
-      collides(rows_collide(problem, probe.tile())) {}
+      crowded(rows_collide(problem, probe.tile(), kTarget)),
+      collides(crowded && !outruns_crowding(problem, probe)) {}
 
 Route Kind::route_for(const TileGoal& goal) const {
-  return {problem, choose_tile(problem, goal), table};
+  return {problem, choose_tile(problem, goal), table, crowded};
 }
 
 Route Kind::streaming_route_or(const TileGoal& goal) const {

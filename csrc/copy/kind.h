@@ -27,7 +27,8 @@ struct Kind {
   const Route probe;      // over a middling tile
   const Index footprint;  // the bytes of both sides, a broadcast's counted once
   const bool transposes;  // a side has more streams than hardware prefetchers follow
-  const bool collides;    // many rows of the target fall on one set of the first-level cache
+  const bool crowded;     // many rows of the target fall on one set of the first-level cache
+  const bool collides;    // and no order of work avoids that, so the tile must be staged
 };
 
 // The route of a problem that has a conversion.

@@ -136,7 +136,7 @@ Plan make_plan(const Problem& problem, const Table& table, const Tuning& tuning)
              !plan.streams) {
     add_lookahead(tile, problem.source_width, 0, plan);
   }
-  add_loops(problem.axes, tile, kind.collides || converts_streaming, plan);
+  add_loops(problem.axes, tile, kind.crowded || converts_streaming, plan);
   return plan;
 }
 

@@ -79,11 +79,11 @@ Way find_way(Block block, const Table& table) {
 
 }  // namespace
 
-Route::Route(const Problem& problem, const Axes& tile, const Table& table)
+Route::Route(const Problem& problem, const Axes& tile, const Table& table, bool crowded)
     : table_(&table),
       tile_(tile),
       source_{{}, problem.source_width, kOperand, problem.swap_source},
-      target_{{}, problem.target_width, kOperand, problem.swap_target} {
+      target_{{}, problem.target_width, kOperand, problem.swap_target, crowded} {
   for (const Axis& axis : tile) {
     source_.strides.push_back(axis.source);
     target_.strides.push_back(axis.target);
@@ -127,6 +127,7 @@ std::pair<int, Index> Route::contiguous(const Layout& layout, const Order& order
 Block Route::block(const Layout& from, const Layout& to) const {
   Block block;
   block.width = from.width;
+  block.crowded = to.crowded;
   for (int i = 0; i < tile_.size(); ++i) {
     const Index padding = from.place == kOperand ? tile_[i].padding : 0;
     block.axes.add(tile_[i].extent - padding, from.strides[i], to.strides[i]);

@@ -14,11 +14,12 @@ struct Layout {
   Index width;
   Index place = kOperand;
   bool swapped = false;
+  bool crowded = false;
 };
 
 class Route {
  public:
-  Route(const Problem& problem, const Axes& tile, const Table& table);
+  Route(const Problem& problem, const Axes& tile, const Table& table, bool crowded);
 
   const Axes& tile() const { return tile_; }
   const Layout& source() const { return source_; }

@@ -14,6 +14,7 @@ namespace restride::copy {
 // A tile-sized copy between two layouts, simplified and folded.
 struct Block : Walk {
   Index width = 0;
+  bool crowded = false;  // see Kind
 
   Index bytes() const { return axes.volume() * width; }
 };

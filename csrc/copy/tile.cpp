@@ -63,15 +63,18 @@ Axes choose_tile(const Problem& problem, const TileGoal& goal) {
   const Order source_order = memory_order(whole, kSource),
               target_order = memory_order(whole, kTarget);
   Index bytes = tile.volume() * std::max(problem.source_width, problem.target_width);
+  // A source that is repeated along the target's runs is read too seldom to need long ones.
+  const bool repeated = whole.size() && whole[target_order[0]].source == 0;
+  const Index source_run = repeated ? problem.source_width : goal.source_run;
   for (;;) {
     const Edge source = find_edge(whole, tile, source_order, problem.source_width);
     const Edge target = find_edge(whole, tile, target_order, problem.target_width);
     if (target.axis < 0) break;
     // The side that is further from its goal grows. A broadcast gives the source nothing.
-    const bool source_grows = whole[source.axis].source != 0 &&
-                              source.run * goal.target_run < target.run * goal.source_run;
+    const bool source_grows =
+        whole[source.axis].source != 0 && source.run * goal.target_run < target.run * source_run;
     const Edge& edge = source_grows ? source : target;
-    const bool long_runs = edge.run >= (source_grows ? goal.source_run : goal.target_run);
+    const bool long_runs = edge.run >= (source_grows ? source_run : goal.target_run);
     if (long_runs && 3 * bytes > 2 * goal.bytes) break;
 
     Index& extent = tile[edge.axis].extent;

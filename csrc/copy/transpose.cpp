@@ -130,8 +130,8 @@ double plan_transpose(const Block& block, const Table& table, Stage* stage) {
                            rows_per_block(shape->store_bytes, block.width)),
         .target =
             add_rows(*stage, split.source, kTarget, rows_per_block(shape->load_bytes, block.width)),
-        // Short target rows are finished while their lines are at hand.
-        .along_source = shape->store_bytes >= shape->load_bytes &&
+        // Short or crowded target rows are finished while their lines are at hand.
+        .along_source = !block.crowded && shape->store_bytes >= shape->load_bytes &&
                         split.target.length * block.width > 2 * kLineBytes,
     };
     stage->steps *= blocks_of(*shape, split);

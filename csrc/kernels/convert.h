@@ -50,8 +50,8 @@ void convert(const Byte* source, Byte* target, Index count, const Arithmetic& gi
   // What follows a short run is not read next.
   const Index ahead = count * Index(sizeof(Source)) >= kPrefetchBytes ? kPrefetchBytes : 0;
 
-  V p[kDouble ? 2 : 1][kParameters + 1];
-  const auto load_parameters = [&](auto load_one) RESTRIDE_LAMBDA {
+  using Parameters = V[kDouble ? 2 : 1][kParameters + 1];
+  const auto load_parameters = [&](Parameters& p, auto load_one) RESTRIDE_LAMBDA {
     RESTRIDE_UNROLL
     for (int i = 0; i < kParameters; ++i) {
       const Real* first = parameters + i * arithmetic.pitch + channel;
@@ -59,7 +59,7 @@ void convert(const Byte* source, Byte* target, Index count, const Arithmetic& gi
       if constexpr (kDouble) p[1][i] = load_one(first, kFloatLanes / 2);
     }
   };
-  const auto convert_at = [&](Index at) RESTRIDE_LAMBDA {
+  const auto convert_at = [&](Index at, const Parameters& p) RESTRIDE_LAMBDA {
     const Byte* from = source + at * sizeof(Source);
     Byte* to = target + at * sizeof(Target);
     // Each line takes too many instructions for the processor to look far enough ahead by itself.
@@ -81,24 +81,39 @@ void convert(const Byte* source, Byte* target, Index count, const Arithmetic& gi
     }
   };
 
+  const Index last = count - kFloatLanes;
+  Parameters p;
   if (kParameters == 0 || arithmetic.period == 0) {
-    load_parameters([](const Real* first, int) { return splat<V>(*first); });
+    load_parameters(p, [](const Real* first, int) { return splat<V>(*first); });
 #pragma GCC unroll 2
-    for (Index at = 0; at < count - kFloatLanes; at += kFloatLanes) convert_at(at);
-    convert_at(count - kFloatLanes);
-  } else {
-    const auto convert_in_step = [&](Index at, Index step) RESTRIDE_LAMBDA {
-      load_parameters([](const Real* first, int lane) { return load<V>(first + lane); });
-      convert_at(at);
-      channel += step;
-      if (channel >= arithmetic.period) channel -= arithmetic.period;
-    };
-    const Index last = count - kFloatLanes;
-    Index at = 0;
-    for (; at + kFloatLanes < last; at += kFloatLanes) convert_in_step(at, kFloatLanes);
-    if (at < last) convert_in_step(at, last - at);
-    convert_in_step(last, 0);
+    for (Index at = 0; at < last; at += kFloatLanes) convert_at(at, p);
+    return convert_at(last, p);
   }
+
+  const auto load_and_step = [&](Parameters& next, Index step) RESTRIDE_LAMBDA {
+    load_parameters(next, [](const Real* first, int lane) { return load<V>(first + lane); });
+    channel += step;
+    if (channel >= arithmetic.period) channel -= arithmetic.period;
+  };
+  Index at = 0;
+  // The parameters of 2, 3 or 4 channels repeat every three vectors, and can stay in registers.
+  constexpr int kPhases = 3;
+  if (!kDouble && kPhases * kFloatLanes % arithmetic.channels == 0) {
+    Parameters phases[kPhases];
+    RESTRIDE_UNROLL
+    for (Parameters& phase : phases) load_and_step(phase, kFloatLanes);
+    while (at + kPhases * kFloatLanes <= last) {
+      RESTRIDE_UNROLL
+      for (int i = 0; i < kPhases; ++i, at += kFloatLanes) convert_at(at, phases[i]);
+    }
+  }
+  const auto convert_and_step = [&](Index here, Index step) RESTRIDE_LAMBDA {
+    load_and_step(p, step);
+    convert_at(here, p);
+  };
+  for (; at + kFloatLanes < last; at += kFloatLanes) convert_and_step(at, kFloatLanes);
+  if (at < last) convert_and_step(at, last - at);
+  convert_and_step(last, 0);
 }
 
 template <Operation Op, class Source>

@@ -108,7 +108,8 @@ enum class Operation { cast, normalize, normalize_fused, quantize };
 struct Arithmetic {
   const void* parameters;  // double if the target is, else float
   Index pitch;
-  Index period;
+  Index period;  // a multiple of the channels
+  Index channels;
   bool divides[2];  // normalize: false where every divisor, or every std, is 1
   bool truncates;   // quantize
   bool is_signed;
