@@ -149,3 +149,16 @@ def output_of(code, env=None, prelude=""):
 def _raw(array):
     """The elements as plain bytes: NumPy skips a record's padding when it copies one."""
     return array.view(f"V{array.itemsize}") if array.itemsize else array
+
+
+class OnlyDLPack:
+    """Offers an array through DLPack and in no other way."""
+
+    def __init__(self, array):
+        self.array = array
+
+    def __dlpack__(self, **options):
+        return self.array.__dlpack__(**options)
+
+    def __dlpack_device__(self):
+        return self.array.__dlpack_device__()

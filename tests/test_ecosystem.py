@@ -10,7 +10,7 @@ import pytest
 
 import restride as rs
 from restride import _core, reference
-from support import assert_fresh, assert_same
+from support import OnlyDLPack, assert_fresh, assert_same
 
 IMAGE = np.arange(4 * 6 * 3, dtype=np.uint8).reshape(4, 6, 3)
 
@@ -43,17 +43,6 @@ def bare_output_of(code):
     """What `code` prints in a new interpreter that has imported nothing."""
     command = [sys.executable, "-c", textwrap.dedent(code)]
     return subprocess.check_output(command, text=True, timeout=120).strip()
-
-
-class OnlyDLPack:
-    def __init__(self, array):
-        self.array = array
-
-    def __dlpack__(self, **options):
-        return self.array.__dlpack__(**options)
-
-    def __dlpack_device__(self):
-        return self.array.__dlpack_device__()
 
 
 @pytest.mark.parametrize("dtype", ["uint8", "float32", "bfloat16"])

@@ -82,7 +82,7 @@ BAD_ARGUMENTS = [
     (SELECT, "val", ValueError, [[1, 2], np.zeros(0)]),
     (SELECT, "val", TypeError, ["1", np.datetime64(1, "s")]),
     (SELECT, "eps", ValueError, [-1e-9, np.nan, [1, 2]]),
-    (SELECT, "eps", TypeError, [None, "1", 1j, np.complex64(1), np.timedelta64(1)]),
+    (SELECT, "eps", TypeError, [None, "1", 1j, np.complex64(1), np.timedelta64(1, "s")]),
     ("cond_take flatnonzero", "index_dtype", ValueError, ["i2", "u8", "f4", ">i4"]),
     ("cond_take flatnonzero", "index_dtype", TypeError, ["nope"]),
     ("normalize", "divisor", ValueError, [0, -0.0, 1e-60, [1] * 7 + [0]]),

@@ -6,17 +6,9 @@ import numpy as np
 import pytest
 
 import restride as rs
-from support import assert_fresh, assert_same
+from support import OnlyDLPack, assert_fresh, assert_same
 
 X = np.arange(6, dtype=np.int16).reshape(2, 3)
-
-
-class OnlyDLPack:
-    def __dlpack__(self, **options):
-        return X.__dlpack__(**options)
-
-    def __dlpack_device__(self):
-        return X.__dlpack_device__()
 
 
 class OnlyArray:
@@ -30,7 +22,7 @@ class Subclass(np.ndarray):
 
 @pytest.mark.parametrize(
     "x",
-    [OnlyDLPack(), OnlyArray(), memoryview(X), X.view(Subclass)],
+    [OnlyDLPack(X), OnlyArray(), memoryview(X), X.view(Subclass)],
     ids=lambda x: type(x).__name__,
 )
 def test_whatever_exposes_an_array(x):

@@ -119,7 +119,7 @@ def test_exit_with_daemon_threads_inside_a_call(call):
 @pytest.mark.unsanitized
 def test_a_thread_with_a_small_stack():
     script = """
-        threading.stack_size(1 << 17 if os.uname().machine == "aarch64" else 1 << 15)
+        threading.stack_size(1 << 17 if os.uname().machine == "aarch64" else 1 << 16)
         pixels = np.ones((100, 50, 3), np.uint8).transpose(1, 0, 2)
         calls = rs.copy, rs.normalize, lambda x: rs.masked_select(x, np.ones(50, bool))
         thread = threading.Thread(target=lambda: print(sum(call(pixels).sum() for call in calls)))

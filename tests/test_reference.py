@@ -11,7 +11,7 @@ import pytest
 
 import restride as rs
 from restride import reference
-from support import assert_fresh, assert_same
+from support import OnlyDLPack, assert_fresh, assert_same
 
 
 def numbered(*shape):
@@ -176,11 +176,6 @@ def test_lookup():
     x, table = np.uint8([[0, 255], [7, 9]]), numbered(2, 256)
     assert_same(reference.lookup(x, table[0]), np.int32([[1, 256], [8, 10]]))
     assert_same(reference.lookup(x, table, axis=-1), np.int32([[1, 512], [8, 266]]))
-
-
-class OnlyDLPack:
-    def __init__(self, array):
-        self.__dlpack__, self.__dlpack_device__ = array.__dlpack__, array.__dlpack_device__
 
 
 @pytest.mark.parametrize(

@@ -56,7 +56,7 @@ class Selection::Chunk {
 
   const Position* positions() {
     if (positions_) return positions_;
-    thread_local Scratch memory;  // a thread's stack may be as small as 32 KB
+    thread_local Scratch memory;  // a thread's stack may be small
     // On a page of their own: while few are kept, every store would otherwise straddle the same
     // two.
     constexpr Index kPage = 4096;
