@@ -4,6 +4,7 @@ import ctypes
 import math
 import mmap
 import sys
+from copy import deepcopy
 
 import numpy as np
 import pytest
@@ -58,7 +59,8 @@ class Placer:
         return view
 
     def check(self, operator, x, *arguments, **options):
-        expected = getattr(reference, operator)(x, *arguments, **options)
+        # NumPy ends its loops with masked loads, and QEMU faults on their unused lanes.
+        expected = getattr(reference, operator)(deepcopy(x), *arguments, **options)
         out = self(0, np.zeros_like(expected))
         assert_same(getattr(rs, operator)(x, *arguments, **options, out=out), expected)
 
