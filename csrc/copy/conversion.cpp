@@ -173,11 +173,8 @@ void Conversion::Runner::operator()(const Byte* source, Byte* target, Index coun
   if (!arithmetic_.streams) return convert_(source, target, count, arithmetic_, channel);
 
   const Index to_line = Index(-std::uintptr_t(target) % kLineBytes);
-  if (to_line % width) {  // no element starts a line
-    Arithmetic cached = arithmetic_;
-    cached.streams = false;
-    return convert_(source, target, count, cached, channel);
-  }
+  // Streaming needs an element that starts a line.
+  if (to_line % width) return convert_cached(source, target, count, channel);
   const Index head = to_line / width, body = (count - head) / kConvertRun * kConvertRun;
   for (const Index part : {head, body, count - head - body}) {
     if (part >= kConvertRun) {
@@ -191,14 +188,19 @@ void Conversion::Runner::operator()(const Byte* source, Byte* target, Index coun
   }
 }
 
+void Conversion::Runner::convert_cached(const Byte* source, Byte* target, Index count,
+                                        Index channel) const {
+  Arithmetic cached = arithmetic_;
+  cached.streams = false;
+  convert_(source, target, count, cached, channel);
+}
+
 // Fewer elements than the kernel takes.
 void Conversion::Runner::convert_few(const Byte* source, Byte* target, Index count, Index channel,
                                      bool streams) const {
   Byte from[kConvertRun * sizeof(double)] = {}, to[kConvertRun * sizeof(double)];
   std::memcpy(from, source, count * conversion_.source_width_);
-  Arithmetic cached = arithmetic_;
-  cached.streams = false;
-  convert_(from, to, kConvertRun, cached, channel);
+  convert_cached(from, to, kConvertRun, channel);
   const Index origin = 0;
   (streams ? table_.stream : table_.move)(to, target, {1, &origin, &origin},
                                           {count * conversion_.target_width_, 1, 0, 0});

@@ -36,6 +36,7 @@ class Conversion {
     void operator()(const Byte* source, Byte* target, Index count, Index channel) const;
 
    private:
+    void convert_cached(const Byte* source, Byte* target, Index count, Index channel) const;
     void convert_few(const Byte* source, Byte* target, Index count, Index channel,
                      bool streams) const;
 

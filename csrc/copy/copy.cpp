@@ -1,7 +1,6 @@
 #include "copy/copy.h"
 
 #include <algorithm>
-
 #include <memory>
 #include <utility>
 

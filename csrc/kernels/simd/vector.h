@@ -35,9 +35,7 @@ template <int Width>
 using Signed = std::make_signed_t<Unsigned<Width>>;
 
 template <int Value>
-struct Constant {
-  static constexpr int value = Value;
-};
+struct Constant {};
 
 template <class T>
 constexpr T lesser(T a, T b) {
