@@ -77,11 +77,18 @@ endif()
 add_kernels(portable)
 
 if(RESTRIDE_PYTHON)
-  set(PYBIND11_FINDPYTHON ON)
+  find_package(Python REQUIRED COMPONENTS Interpreter Development.Module NumPy)
   find_package(pybind11 CONFIG REQUIRED)
   pybind11_add_module(_core
-    csrc/bindings/copy.cpp csrc/bindings/lists.cpp csrc/bindings/module.cpp csrc/bindings/select.cpp)
-  target_link_libraries(_core PRIVATE restride_core)
+    csrc/bindings/copy.cpp
+    csrc/bindings/lists.cpp
+    csrc/bindings/memo.cpp
+    csrc/bindings/module.cpp
+    csrc/bindings/recycler.cpp
+    csrc/bindings/regroup.cpp
+    csrc/bindings/results.cpp
+    csrc/bindings/select.cpp)
+  target_link_libraries(_core PRIVATE restride_core Python::NumPy)
   install(TARGETS _core LIBRARY DESTINATION restride)
 endif()
 

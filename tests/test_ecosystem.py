@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import restride as rs
-from restride import _core, reference
+from restride import _core
 from support import OnlyDLPack, assert_fresh, assert_same
 
 IMAGE = np.arange(4 * 6 * 3, dtype=np.uint8).reshape(4, 6, 3)
@@ -21,8 +21,9 @@ def copies(monkeypatch):
     seen, copy = [], _core.copy
 
     def spy(source, target):
+        target = copy(source, target)
         seen.append((_core.address(source), _core.address(target)))
-        copy(source, target)
+        return target
 
     monkeypatch.setattr(_core, "copy", spy)
     return seen
@@ -80,12 +81,11 @@ def test_pil():
 def test_memmap_as_input_and_out(tmp_path, copies):
     IMAGE.tofile(tmp_path / "source")
     source = np.memmap(tmp_path / "source", np.uint8, "r", shape=IMAGE.shape)
-    out = np.memmap(tmp_path / "target", np.uint8, "w+", shape=(2, 3, 12))
-    assert rs.space_to_depth(source, 2, layout="HWC", out=out) is out
+    out = np.memmap(tmp_path / "target", np.uint8, "w+", shape=IMAGE.T.shape)
+    assert rs.transpose(source, out=out) is out
     assert copies == [(source.ctypes.data, out.ctypes.data)]
     out.flush()
-    expected = reference.space_to_depth(IMAGE, 2, layout="HWC")
-    assert (tmp_path / "target").read_bytes() == expected.tobytes()
+    assert (tmp_path / "target").read_bytes() == IMAGE.T.tobytes()
     assert_fresh(rs.copy(source), source)
 
 

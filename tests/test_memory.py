@@ -1,4 +1,4 @@
-"""A call needs little beyond its result, and keeps nothing."""
+"""A call needs little beyond its result, and leaks nothing."""
 
 import sys
 
@@ -39,7 +39,8 @@ LARGE_CALLS_WITHOUT_OUT = [
 
 
 @linux_only
-def test_the_result_and_two_megabytes_are_enough():
+@pytest.mark.parametrize("kept", ["0", "512"])
+def test_the_result_and_two_megabytes_are_enough(kept):
     script = f"""
         import ml_dtypes
         floats, image = np.ones((2048, 2048), "f4"), np.ones((2048, 2048, 3), "u1")
@@ -63,7 +64,7 @@ def test_the_result_and_two_megabytes_are_enough():
         report_if_more_is_needed("floats > 0", 0)
     """
     # With a fixed threshold, malloc returns every large block instead of keeping it for reuse.
-    env = {"RESTRIDE_NUM_THREADS": "1", "MALLOC_MMAP_THRESHOLD_": "65536"}
+    env = {"RESTRIDE_NUM_THREADS": "1", "MALLOC_MMAP_THRESHOLD_": "65536", "RESTRIDE_KEEP_MB": kept}
     assert output_of(script, env, CAP_MEMORY).splitlines() == ["floats > 0"]
 
 

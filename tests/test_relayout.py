@@ -86,7 +86,7 @@ def test_nchw88_to_nchw44_is_one_copy_of_eight_axes(engine, rng):
 
 def test_a_ragged_block_costs_one_more_copy():
     moves = derive((2, 61, 5, 7), "NCHW", "NCHW32").moves
-    assert [move.padded for move in moves] == [False, True]
+    assert [math.prod(m.target_split) > math.prod(m.source_split) for m in moves] == [False, True]
 
 
 @pytest.mark.parametrize("channels", [1, 5, 12, 14])

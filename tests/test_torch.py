@@ -109,8 +109,9 @@ def test_tensors_cross_without_a_copy(monkeypatch):
     seen = []
 
     def spy(source, target, copy=rs._core.copy):
+        target = copy(source, target)
         seen.append((source.ctypes.data, target.ctypes.data, weakref.ref(target)))
-        copy(source, target)
+        return target
 
     monkeypatch.setattr(rs._core, "copy", spy)
     x = sample(dtype=torch.bfloat16).contiguous(memory_format=torch.channels_last)

@@ -21,6 +21,9 @@ namespace py = pybind11;
 
 void bind_copy(py::module_& module);
 void bind_lists(py::module_& module);
+void bind_memo(py::module_& module);
+void bind_regroup(py::module_& module);
+void bind_results(py::module_& module);
 void bind_select(py::module_& module);
 
 inline std::span<const Index> shape_of(const py::array& array) {
@@ -31,6 +34,17 @@ inline std::span<const Index> strides_of(const py::array& array) {
 }
 inline const Byte* data_of(const py::array& array) {
   return static_cast<const Byte*>(array.data());
+}
+inline Byte* writeable_data(py::array& array) { return static_cast<Byte*>(array.mutable_data()); }
+
+// Whether the items hold references, which only NumPy may copy: dtype.hasobject.
+inline bool holds_references(const py::array& array) { return array.dtype().flags() & 1; }
+
+// What a function of the C API returned, or its exception.
+template <class Object = py::object>
+Object owned(PyObject* result) {
+  if (!result) throw py::error_already_set();
+  return py::reinterpret_steal<Object>(result);
 }
 
 // The Python layer checks arguments and words the errors. These guard memory against a fault there.
@@ -58,23 +72,37 @@ auto outlasting_exit(Call call) {
   return result;
 }
 
-// py::array's own constructors allocate vectors, which a small call cannot afford.
-inline py::array allocate(py::dtype dtype, std::span<const Index> shape) {
-  const auto& numpy = py::detail::npy_api::get();
-  if (dtype.itemsize() == 0) {  // the C API would widen an empty string to one character
-    py::list extents;
-    for (const Index extent : shape) extents.append(extent);
-    return py::handle(reinterpret_cast<PyObject*>(numpy.PyArray_Type_))(extents, dtype);
+// An uninitialised C-contiguous array.
+py::array allocate(py::dtype dtype, std::span<const Index> shape);
+
+// A tuple of integers, one for each axis of an array.
+class Extents {
+ public:
+  Extents() {}
+  explicit Extents(py::handle tuple) {
+    require(PyTuple_Check(tuple.ptr()), "expected a tuple");
+    for (const py::handle item : py::reinterpret_borrow<py::tuple>(tuple)) {
+      const Index extent = PyLong_AsSsize_t(item.ptr());
+      if (extent == -1 && PyErr_Occurred()) throw py::error_already_set();
+      add(extent);
+    }
   }
-  // NumPy lets go of the GIL while it zeroes memory, as it does for strings and objects.
-  PyObject* array = outlasting_exit([&] {
-    return numpy.PyArray_NewFromDescr_(numpy.PyArray_Type_, dtype.release().ptr(),
-                                       int(shape.size()), shape.data(), nullptr, nullptr, 0,
-                                       nullptr);
-  });
-  if (!array) throw py::error_already_set();
-  return py::reinterpret_steal<py::array>(array);
-}
+
+  void add(Index extent) {
+    require(size_ < kMostAxes, "an array can have at most 64 axes");
+    items_[size_++] = extent;
+  }
+  std::size_t size() const { return size_; }
+  Index operator[](std::size_t i) const { return items_[i]; }
+  const Index* begin() const { return items_; }
+  const Index* end() const { return items_ + size_; }
+
+ private:
+  static constexpr std::size_t kMostAxes = 64;
+
+  std::size_t size_ = 0;
+  Index items_[kMostAxes];
+};
 
 inline int position_of(std::string_view name, std::initializer_list<std::string_view> names) {
   const auto found = std::ranges::find(names, name);

@@ -34,8 +34,6 @@ Conversion make_conversion(std::string_view name, std::string_view source, std::
   return conversion;
 }
 
-Byte* writeable_data(py::array& array) { return static_cast<Byte*>(array.mutable_data()); }
-
 // What happens to each element, and along which axis a conversion's channels lie, if any.
 struct Treatment {
   const Conversion* conversion = nullptr;
@@ -115,18 +113,19 @@ void copy_any(py::handle source, py::handle target, const Treatment& treatment) 
   }
 }
 
-void copy_padded(const py::array& source, py::array target, const py::array& pad) {
-  copy::Problem problem = Treatment().problem(source.itemsize(), target.itemsize(), {});
-  require(source.ndim() == target.ndim() && pad.nbytes() == target.itemsize(),
-          "ranks or pad do not fit");
-  problem.pad = data_of(pad);
-  for (Index i = 0; i < target.ndim(); ++i) {
-    const Index padding = target.shape(i) - source.shape(i);
-    require(padding >= 0, "the source is larger than the target");
-    problem.axes.add({target.shape(i), source.strides(i), target.strides(i), padding, false});
+// Between operands of one dtype. Returns the target, which is a new array if it was None.
+py::object copy_alike(py::handle source, py::object target) {
+  if (target.is_none()) target = allocate(as_array(source).dtype(), shape_of(as_array(source)));
+  if (!PyList_Check(source.ptr()) && holds_references(as_array(source))) {
+    const py::array array = as_array(target);
+    const auto copy_into = py::detail::npy_api::get().PyArray_CopyInto_;
+    if (outlasting_exit([&] { return copy_into(array.ptr(), source.ptr()); })) {
+      throw py::error_already_set();
+    }
+  } else {
+    copy_any(source, target, {});
   }
-  const copy::Operands operands = {data_of(source), writeable_data(target)};
-  without_gil(problem.traffic(), [&] { copy::run(problem, operands); });
+  return target;
 }
 
 std::string explain(const py::array& source, const py::object& target) {
@@ -144,10 +143,9 @@ std::string explain(const py::array& source, const py::object& target) {
 
 void bind_copy(py::module_& module) {
   py::class_<Conversion>(module, "Conversion", py::is_final()).def(py::init(&make_conversion));
-  module.def("copy", [](py::handle source, py::handle target) { copy_any(source, target, {}); });
+  module.def("copy", copy_alike);
   module.def("convert", [](py::handle source, py::handle target, const Conversion& conversion,
                            Index axis) { copy_any(source, target, {&conversion, axis}); });
-  module.def("copy_padded", copy_padded);
   module.def("explain", explain);
 }
 

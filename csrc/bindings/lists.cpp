@@ -56,23 +56,12 @@ bool are_separate_buffers(const py::list& arrays) {
   return std::ranges::adjacent_find(all, &Bounds::meets) == all.end();
 }
 
-// A new array for each index of the first axis.
-py::list allocate_slices(const py::array& whole) {
-  py::list slices(whole.shape(0));
-  for (Index i = 0; i < whole.shape(0); ++i) {
-    PyList_SET_ITEM(slices.ptr(), i,
-                    allocate(whole.dtype(), shape_of(whole).subspan(1)).release().ptr());
-  }
-  return slices;
-}
-
 }  // namespace
 
 void bind_lists(py::module_& module) {
   module.def("are_alike", are_alike);
   module.def("are_clear_of", are_clear_of);
   module.def("are_separate_buffers", are_separate_buffers);
-  module.def("allocate_slices", allocate_slices);
 }
 
 }  // namespace restride::bindings

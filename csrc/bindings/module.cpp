@@ -9,14 +9,20 @@
 namespace restride::bindings {
 namespace {
 
-void ramp(py::array target, std::string_view name, Index first, double divisor, double step,
-          double start) {
-  const Ramp ramp = {scalar_named(name), divisor, step, start};
-  const Index count = target.size();
+// Values `first` and on of a Ramp, and then `last` in the last place, unless it is None.
+void ramp(py::array target, const py::str& name, Index first, double divisor, double step,
+          double start, py::handle last) {
+  const Ramp ramp = {scalar_named(PyUnicode_AsUTF8(name.ptr())), divisor, step, start};
+  const Index count = target.size() - !last.is_none();
   require(ramp.scalar != Scalar::bf16 && target.itemsize() == copy::width_of(ramp.scalar) &&
-              target.flags() & py::array::c_style,
+              target.flags() & py::array::c_style && count >= 0,
           "the target does not fit");
-  auto* data = static_cast<Byte*>(target.mutable_data());
+  Byte* const data = writeable_data(target);
+  if (!last.is_none()) {
+    // Adding -0.0 changes no number, not even a zero.
+    fill::write_ramp({ramp.scalar, 1, -0.0, last.cast<double>()}, 0, 1,
+                     data + count * target.itemsize());
+  }
   without_gil(target.nbytes(), [&] { fill::write_ramp(ramp, first, count, data); });
 }
 
@@ -31,6 +37,9 @@ py::list available_isas() {
 PYBIND11_MODULE(_core, module) {
   bind_copy(module);
   bind_lists(module);
+  bind_memo(module);
+  bind_regroup(module);
+  bind_results(module);
   bind_select(module);
   module.def("ramp", ramp);
   module.def("address", [](const py::array& array) { return std::uintptr_t(array.data()); });

@@ -1,6 +1,6 @@
 // Masks and data for the select engine, and the results that it fills.
+#include <numeric>
 #include <optional>
-#include <vector>
 
 #include "bindings/bindings.h"
 #include "select/predicate.h"
@@ -8,6 +8,9 @@
 
 namespace restride::bindings {
 namespace {
+
+// Not None, which is data like any other object.
+py::handle no_data;
 
 struct Test {
   Range range;
@@ -45,18 +48,48 @@ class Snapshot {
   Index strides_[copy::Axes::kCapacity];
 };
 
-// `test` is a Test of `mask`, or else the shape of the mask whose packed bits `mask` holds.
-py::tuple take(py::handle data, const py::array& mask, py::handle test, std::size_t first,
-               Index index_width) {
-  std::optional<select::Selection> selection;
+// tuple.__new__(kind, (first, second)), which skips the Python constructor of a named tuple.
+py::object pair_of_class(py::handle kind, py::handle first, py::handle second) {
+  return owned(PyTuple_Type.tp_new(reinterpret_cast<PyTypeObject*>(kind.ptr()),
+                                   py::make_tuple(py::make_tuple(first, second)).ptr(), nullptr));
+}
+
+// `test` is a Test of `mask`, or else the shape of the mask whose packed bits `mask` holds. Returns
+// the values, unless `data` is NO_DATA, and the indices, unless their width is 0, as a tuple of
+// class `kind`. Returns None if `data` is not a plain array that the mask covers from axis `axis`
+// on.
+py::object take(py::handle data, const py::array& mask, py::handle test, py::handle axis,
+                Index index_width, const py::type& kind) {
+  require(PyType_HasFeature(reinterpret_cast<PyTypeObject*>(kind.ptr()), Py_TPFLAGS_TUPLE_SUBCLASS),
+          "expected a class of tuples");
   const Snapshot masks(mask);
-  std::span<const Index> covered = masks.view.shape;
-  std::vector<Index> packed_shape;
-  if (PyTuple_Check(test.ptr())) {
-    Index size = 1;
-    for (const py::handle extent : test) size *= packed_shape.emplace_back(extent.cast<Index>());
+  const bool packed = PyTuple_Check(test.ptr());
+  const Extents packed_shape = packed ? Extents(test) : Extents();
+  const std::span<const Index> covered = packed ? std::span(packed_shape) : masks.view.shape;
+
+  std::optional<Snapshot> source;
+  py::dtype dtype;
+  std::size_t first = 0;
+  if (!data.is(no_data)) {
+    if (Py_TYPE(data.ptr()) != py::detail::npy_api::get().PyArray_Type_ ||
+        !PyLong_CheckExact(axis.ptr())) {
+      return py::none();
+    }
+    const auto array = py::reinterpret_borrow<py::array>(data);
+    const auto shape = source.emplace(array).view.shape;
+    int overflows;
+    first = PyLong_AsLongAndOverflow(axis.ptr(), &overflows);
+    if (holds_references(array) || first > shape.size() || covered.size() > shape.size() - first ||
+        !std::ranges::equal(shape.subspan(first, covered.size()), covered)) {
+      return py::none();
+    }
+    dtype = array.dtype();
+  }
+
+  std::optional<select::Selection> selection;
+  if (packed) {
+    const Index size = std::accumulate(covered.begin(), covered.end(), Index(1), std::multiplies());
     require(mask.nbytes() * 8 == round_up(size, kWordBits), "the bits do not fit");
-    covered = packed_shape;
     selection.emplace(data_of(mask), size);
   } else {
     const auto& [range, swap] = test.cast<const Test&>();
@@ -70,34 +103,30 @@ py::tuple take(py::handle data, const py::array& mask, py::handle test, std::siz
   const auto fill = [&bytes](py::object& result, py::array array) {
     bytes += array.nbytes();
     result = array;
-    return static_cast<Byte*>(array.mutable_data());
+    return writeable_data(array);
   };
   require(index_width == 0 || index_width == 4 || index_width == 8, "no such index");
   Byte* index_bytes = nullptr;
   if (index_width) {
-    const auto dtype =
+    const auto integer =
         index_width == 4 ? py::dtype::of<std::int32_t>() : py::dtype::of<std::int64_t>();
-    index_bytes = fill(indices, allocate(dtype, {&kept, 1}));
+    index_bytes = fill(indices, allocate(integer, {&kept, 1}));
   }
   Byte* value_bytes = nullptr;
-  std::optional<Snapshot> source;
   const std::size_t last = first + covered.size();
-  if (!data.is_none()) {
-    const auto array = data.cast<py::array>();
-    const auto shape = source.emplace(array).view.shape;
-    require(
-        last <= shape.size() && std::ranges::equal(shape.subspan(first, covered.size()), covered),
-        "shapes differ");
-    Index result[copy::Axes::kCapacity];
-    *std::copy_n(shape.begin(), first, result) = kept;
-    const Index* end = std::copy(shape.begin() + last, shape.end(), result + first + 1);
-    value_bytes = fill(values, allocate(array.dtype(), {result, std::size_t(end - result)}));
+  if (source) {
+    const auto shape = source->view.shape;
+    Extents result;
+    for (const Index extent : shape.first(first)) result.add(extent);
+    result.add(kept);
+    for (const Index extent : shape.subspan(last)) result.add(extent);
+    value_bytes = fill(values, allocate(dtype, result));
   }
   without_gil(2 * bytes, [&] {
     selection->take(source ? &source->view : nullptr, first, last, value_bytes, index_bytes,
                     index_width);
   });
-  return py::make_tuple(values, indices);
+  return pair_of_class(kind, values, indices);
 }
 
 }  // namespace
@@ -106,6 +135,8 @@ void bind_select(py::module_& module) {
   py::class_<Test>(module, "Test", py::is_final())
       .def_static("integer_range", integer_range)
       .def_static("real", real);
+  no_data = py::module_::import("builtins").attr("object")().release();
+  module.attr("NO_DATA") = no_data;
   module.def("select", take);
 }
 

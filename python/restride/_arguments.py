@@ -2,9 +2,9 @@
 
 import operator
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
-from typing import Any, Protocol, SupportsIndex, TypeAlias
+from typing import Any, Protocol, SupportsIndex, TypeAlias, TypeVar
 
 import numpy as np
 import numpy.typing as npt
@@ -20,12 +20,18 @@ Array: TypeAlias = npt.NDArray[Any]
 ArrayLike: TypeAlias = npt.ArrayLike | SupportsDLPack
 DType: TypeAlias = np.dtype[Any]
 Shape: TypeAlias = tuple[int, ...]
+_Function = TypeVar("_Function", bound=Callable[..., Any])
 
 # How restride.torch shows bfloat16 to the engines, since NumPy alone has no such dtype.
 TORCH_BFLOAT16: DType = np.dtype([("torch.bfloat16", "V2")])
 
 # What NumPy raises for a value that it cannot convert.
 CONVERSION_ERRORS = (TypeError, ValueError, OverflowError)
+
+
+def remembered(capacity: int) -> Callable[[_Function], _Function]:
+    """Like lru_cache, but by the exact types and bytes of positional arguments of any kind."""
+    return lambda function: _core.remembering(function, capacity)
 
 
 def reworded(error: Exception, expectation: str) -> Exception:

@@ -1,9 +1,8 @@
 """normalize, quantize and lookup: arithmetic in the same pass as the copy."""
 
 import math
-from collections.abc import Callable, Sequence
-from functools import lru_cache
-from typing import Any, SupportsIndex
+from collections.abc import Sequence
+from typing import Any, NamedTuple, SupportsIndex
 
 import numpy as np
 import numpy.typing as npt
@@ -20,6 +19,7 @@ from ._arguments import (
     as_dtype,
     is_number,
     is_real,
+    remembered,
     reworded,
     scalar_name,
 )
@@ -27,6 +27,7 @@ from ._engine import Operand, check_castable, slabs, window
 from ._outputs import apart_from, each_apart_from, target_for
 
 Batch = ArrayLike | Sequence[ArrayLike]
+_DTypes = tuple[DType, ...]
 
 _FLOATS = ("float32", "float16", "bfloat16", "float64")
 _NARROW_INTEGERS = ("uint8", "int8", "uint16", "int16")
@@ -34,8 +35,6 @@ _READABLE = (*_FLOATS, *_NARROW_INTEGERS, "int32")
 _FLOAT32, _FLOAT64 = np.dtype(np.float32), np.dtype(np.float64)
 _SEQUENCES = (list, tuple)
 _NESTED = (int, float, *_SEQUENCES)
-# Larger sets of parameters are not worth keeping between calls.
-_CACHED_BYTES = 1 << 14
 
 
 def normalize(
@@ -61,12 +60,9 @@ def normalize(
     <BLANKLINE>
             [[ 0. , -0.6]]]], dtype=float32)
     """
-    wanted = as_dtype(dtype)
-    if scalar_name(wanted) not in _FLOATS:
-        raise TypeError(f"dtype must be float32, float16, bfloat16 or float64, got {wanted}")
-    work = _FLOAT64 if wanted.itemsize == 8 else _FLOAT32
-    parameters = ("divisor", divisor), ("mean", mean), ("std", std)
-    return _arithmetic("normalize", x, parameters, work, axis, wanted, out)
+    source, shape, dtypes = _batch(x)
+    formula = _normalizing(shape, dtypes, axis, dtype, divisor, mean, std)
+    return _apply(formula, source, shape, out)
 
 
 def quantize(
@@ -87,13 +83,9 @@ def quantize(
     >>> rs.quantize(np.array([-0.1, 0.5, 2.0, np.nan]), scale=255)
     array([  0, 128, 255,   0], dtype=uint8)
     """
-    wanted = as_dtype(dtype)
-    if scalar_name(wanted) not in _NARROW_INTEGERS:
-        raise TypeError(f"dtype must be uint8, int8, uint16 or int16, got {wanted}")
-    if not isinstance(rounding, str) or rounding.lower() not in ("nearest", "trunc"):
-        raise ValueError(f"rounding must be 'nearest' or 'trunc', got {rounding!r}")
-    parameters = ("scale", scale), ("offset", offset)
-    return _arithmetic(rounding.lower(), x, parameters, _FLOAT32, axis, wanted, out)
+    source, shape, dtypes = _batch(x)
+    formula = _quantizing(shape, dtypes, axis, dtype, rounding, scale, offset)
+    return _apply(formula, source, shape, out)
 
 
 def lookup(
@@ -126,22 +118,55 @@ def lookup(
         rows = 0 if channel_axis < 0 else np.indices(shape, sparse=True)[channel_axis]
         np.copyto(target, table[rows, np.asarray(source), ...])
     elif target.nbytes:
-        entries = table.tobytes()
-        build = _table if len(entries) <= _CACHED_BYTES else _table.__wrapped__
-        _core.convert(source, target, build(entries, len(table)), channel_axis)
+        _core.convert(source, target, _table(table.tobytes(), len(table)), channel_axis)
     return target if out is None else out
 
 
-def _arithmetic(
+class _Formula(NamedTuple):
+    """An operation with its parameters checked."""
+
+    conversion: _core.Conversion | None  # None if the engine cannot read the source
+    axis: int  # of the channels, or -1
+    dtype: DType  # of the result
+    operation: str
+    work: DType  # of the arithmetic
+    rows: tuple[bytes, ...]  # of each parameter: one value, or one for each channel
+
+
+@remembered(32)
+def _normalizing(
+    shape: Shape, dtypes: _DTypes, axis: Any, dtype: Any, divisor: Any, mean: Any, std: Any
+) -> _Formula:
+    wanted = as_dtype(dtype)
+    if scalar_name(wanted) not in _FLOATS:
+        raise TypeError(f"dtype must be float32, float16, bfloat16 or float64, got {wanted}")
+    work = _FLOAT64 if wanted.itemsize == 8 else _FLOAT32
+    parameters = {"divisor": divisor, "mean": mean, "std": std}
+    return _formula("normalize", shape, dtypes, parameters, work, axis, wanted)
+
+
+@remembered(32)
+def _quantizing(
+    shape: Shape, dtypes: _DTypes, axis: Any, dtype: Any, rounding: Any, scale: Any, offset: Any
+) -> _Formula:
+    wanted = as_dtype(dtype)
+    if scalar_name(wanted) not in _NARROW_INTEGERS:
+        raise TypeError(f"dtype must be uint8, int8, uint16 or int16, got {wanted}")
+    if not isinstance(rounding, str) or rounding.lower() not in ("nearest", "trunc"):
+        raise ValueError(f"rounding must be 'nearest' or 'trunc', got {rounding!r}")
+    parameters = {"scale": scale, "offset": offset}
+    return _formula(rounding.lower(), shape, dtypes, parameters, _FLOAT32, axis, wanted)
+
+
+def _formula(
     operation: str,
-    x: Batch,
-    named: tuple[tuple[str, Any], ...],
+    shape: Shape,
+    dtypes: _DTypes,
+    parameters: dict[str, Any],
     work: DType,
     axis: SupportsIndex | None,
     wanted: DType,
-    out: Array | None,
-) -> Array:
-    source, shape, dtypes = _batch(x)
+) -> _Formula:
     readable = len(dtypes) == 1
     for dtype in dtypes:
         if scalar_name(dtype) not in _READABLE:
@@ -149,58 +174,49 @@ def _arithmetic(
             if dtype.kind == "c" or not (is_number(dtype) or dtype.kind == "O"):
                 raise TypeError(f"x must hold real numbers, got dtype {dtype}")
     given = channel_axis = -1 if axis is None else as_axis(axis, len(shape))
-    vector = None if given < 0 else (shape[given],)
     rows: tuple[bytes, ...] = ()
-    for name, value in named:
-        kind = type(value)
-        # 0.0 and -0.0 would share an entry of the cache.
-        if kind is int or (kind is float and (value or math.copysign(1, value) > 0)):
+    for name, value in parameters.items():
+        if type(value) in (int, float):
             row = _number(value, work)
-        elif kind is np.ndarray and value.dtype is work and value.shape == vector:
-            row = value.tobytes()
         else:
             row, channel_axis = _parameter(name, value, work, shape, given, channel_axis)
         rows += (row or _number(1, work),)  # an empty axis uses none
-    small = channel_axis < 0 or shape[channel_axis] * work.itemsize <= _CACHED_BYTES
-    build = _conversion if small else _conversion.__wrapped__
-    conversion = build(operation, dtype if readable else work, wanted, work, rows)
-    target = target_for(out, shape, wanted)
+    # Made even if it is not used, because that checks the values.
+    conversion = _conversion(operation, dtypes[0] if readable else work, wanted, work, rows)
+    return _Formula(conversion if readable else None, channel_axis, wanted, operation, work, rows)
+
+
+def _apply(formula: _Formula, source: Operand, shape: Shape, out: Array | None) -> Array:
+    target = target_for(out, shape, formula.dtype)
     if out is not None:
         source = _apart(source, target)
-    if readable:
-        _core.convert(source, target, conversion, channel_axis)
+    if formula.conversion:
+        _core.convert(source, target, formula.conversion, formula.axis)
     elif target.size:
-
-        def for_channels(channels: slice) -> _core.Conversion:
-            cut = (r if len(r) == work.itemsize else np.frombuffer(r, work)[channels] for r in rows)
-            return build(operation, work, wanted, work, tuple(map(bytes, cut)))
-
-        _convert_slabs(source, target, work, for_channels, channel_axis)
+        _convert_slabs(formula, source, target)
     return target if out is None else out
 
 
-def _convert_slabs(
-    source: Operand,
-    target: Array,
-    work: DType,
-    for_channels: Callable[[slice], _core.Conversion],
-    axis: int,
-) -> None:
+def _convert_slabs(formula: _Formula, source: Operand, target: Array) -> None:
     """Let NumPy widen what the engine cannot read, one cache-sized slab at a time."""
+    _, axis, wanted, operation, work, rows = formula
     if isinstance(source, list):
         parts = [(array[None], [slice(i, i + 1)]) for i, array in enumerate(source)]
     else:
         parts = [(source, [])]
-    for part, _ in parts:
+    for part, _slot in parts:
         check_castable(part, work, "x")
     for part, slot in parts:
         for box in slabs(part.shape):
             place = (*slot, *box[len(slot) :])
-            conversion = for_channels(place[axis] if axis >= 0 else slice(None))
+            cut = (
+                r if len(r) == work.itemsize else np.frombuffer(r, work)[place[axis]] for r in rows
+            )
+            conversion = _conversion(operation, work, wanted, work, tuple(map(bytes, cut)))
             _core.convert(window(part, box).astype(work), window(target, place), conversion, axis)
 
 
-def _batch(x: Any) -> tuple[Operand, Shape, tuple[DType, ...]]:
+def _batch(x: Any) -> tuple[Operand, Shape, _DTypes]:
     if type(x) is np.ndarray:
         return x, x.shape, (x.dtype,)
     if (
@@ -258,7 +274,6 @@ def _reals(name: str, value: Any) -> Array:
     return array
 
 
-@lru_cache(256)
 def _number(value: float, work: DType) -> bytes:
     try:
         return np.array(value, work).tobytes()
@@ -278,7 +293,7 @@ def _check_length(name: str, length: int, shape: Shape, axis: int) -> None:
         )
 
 
-@lru_cache(32)
+@remembered(16)
 def _conversion(
     operation: str, source: DType, target: DType, work: DType, rows: tuple[bytes, ...]
 ) -> _core.Conversion:
@@ -294,6 +309,6 @@ def _conversion(
     )
 
 
-@lru_cache(32)
+@remembered(16)
 def _table(entries: bytes, channels: int) -> _core.Conversion:
     return _core.Conversion("lookup", "uint8", "uint8", False, False, entries, channels)

@@ -18,7 +18,7 @@ from ._arguments import (
     refuse_masked,
     reworded,
 )
-from ._engine import cast, check_castable, move, native_cast
+from ._engine import cast, check_castable, native_cast
 from ._outputs import apart_from, target_for
 
 _PYTHON_VALUES = (list, tuple, range, int, float, complex)
@@ -46,9 +46,7 @@ def copy(x: ArrayLike, *, dtype: npt.DTypeLike | None = None, out: Array | None 
         target = target_for(out, source.shape, wanted)
         cast(source if out is None else apart_from(source, target), source.dtype, target)
         return target if out is None else out
-    target = target_for(out, source.shape, source.dtype)
-    move(source if out is None else apart_from(source, target), target)
-    return target if out is None else out
+    return _core.copy(source, None) if out is None else _copy_into(source, out)
 
 
 def transpose(
@@ -65,7 +63,7 @@ def transpose(
     except CONVERSION_ERRORS as error:
         _explain_axes(axes, source.ndim)
         raise reworded(error, f"axes must be a sequence of integers, got {axes!r}") from error
-    return copy(view, out=out)
+    return _core.copy(view, None) if out is None else _copy_into(view, out)
 
 
 def explain(x: ArrayLike, *, out: Array | None = None) -> str:
@@ -81,6 +79,12 @@ def explain(x: ArrayLike, *, out: Array | None = None) -> str:
     if source.dtype.hasobject:
         return f"numpy, because {source.dtype} holds references; 1 thread"
     return _core.explain(source, target)
+
+
+def _copy_into(source: Array, out: Array) -> Array:
+    target = target_for(out, source.shape, source.dtype)
+    _core.copy(apart_from(source, target), target)
+    return out
 
 
 def _cast_with_numpy(source: Array, dtype: DType, out: Array | None) -> Array:

@@ -8,14 +8,13 @@ pixels and the position within a block.
 import math
 import sys
 from collections.abc import Sequence
-from functools import lru_cache
-from typing import Any, NamedTuple, SupportsIndex
+from typing import Any, SupportsIndex
 
-from ._arguments import Array, ArrayLike, Shape, as_array, as_count
-from ._engine import move
-from ._outputs import apart_from, target_for
+from ._arguments import Array, ArrayLike, Shape, as_array, as_count, remembered
+from ._regroup import Move, regroup
 
 BlockSize = SupportsIndex | Sequence[SupportsIndex]
+Lowering = tuple[Shape, tuple[Move, ...]]  # the result's shape, and what fills it
 
 
 def depth_to_space(
@@ -44,8 +43,8 @@ def depth_to_space(
             [5, 7]]])
     """
     source = as_array(x, "x")
-    blocks = _checked(block_size, layout, mode, out_layout)
-    return _apply(source, lower(source.shape, blocks, layout, mode, out_layout, True), out)
+    shape, moves = lower(source.shape, block_size, layout, mode, out_layout, True)
+    return regroup(source, shape, moves, out)
 
 
 def space_to_depth(
@@ -63,8 +62,8 @@ def space_to_depth(
     (12, 240, 320)
     """
     source = as_array(x, "x")
-    blocks = _checked(block_size, layout, mode, out_layout)
-    return _apply(source, lower(source.shape, blocks, layout, mode, out_layout, False), out)
+    shape, moves = lower(source.shape, block_size, layout, mode, out_layout, False)
+    return regroup(source, shape, moves, out)
 
 
 def pixel_shuffle(
@@ -77,8 +76,8 @@ def pixel_shuffle(
             [2, 3]]])
     """
     source = as_array(x, "x")
-    factor = as_count(upscale_factor, "upscale_factor", 1)
-    return _apply(source, lower_pixels(source.shape, factor, True), out)
+    shape, moves = lower_pixels(source.shape, upscale_factor, True)
+    return regroup(source, shape, moves, out)
 
 
 def pixel_unshuffle(
@@ -90,47 +89,28 @@ def pixel_unshuffle(
     (8, 12, 320, 320)
     """
     source = as_array(x, "x")
-    factor = as_count(downscale_factor, "downscale_factor", 1)
-    return _apply(source, lower_pixels(source.shape, factor, False), out)
+    shape, moves = lower_pixels(source.shape, downscale_factor, False)
+    return regroup(source, shape, moves, out)
 
 
-class Lowering(NamedTuple):
-    shape: Shape  # of the result
-    source_split: Shape
-    order: tuple[int, ...]  # takes the source's split axes to the result's
-    target_split: Shape
-
-
-def _apply(source: Array, lowering: Lowering, out: Array | None) -> Array:
-    shape, source_split, order, target_split = lowering
-    target = target_for(out, shape, source.dtype)
-    if source.size:
-        if out is not None:
-            source = apart_from(source, target)
-        # These reshapes only split axes and drop unit ones, so they never copy.
-        move(source.reshape(source_split).transpose(order), target.reshape(target_split))
-    return target if out is None else out
-
-
-def _checked(block_size: Any, layout: str, mode: str, out_layout: str | None) -> int | Shape:
-    """Check the types that the cache of lowerings relies on, and return the block as integers."""
-    if not (isinstance(layout, str) and isinstance(mode, str)):
-        name, value = ("mode", mode) if isinstance(layout, str) else ("layout", layout)
-        raise TypeError(f"{name} must be a string, got {value!r}")
+def checked(block_size: Any, layout: str, mode: str, out_layout: str | None) -> int | Shape:
+    """Check the arguments' types, and return the block as integers."""
+    for name, value in (("layout", layout), ("mode", mode)):
+        if not isinstance(value, str):
+            raise TypeError(f"{name} must be a string, got {value!r}")
     if not (out_layout is None or isinstance(out_layout, str)):
         raise TypeError(f"out_layout must be a string or None, got {out_layout!r}")
-    if type(block_size) is int and block_size > 0:
-        return block_size
     if isinstance(block_size, tuple | list) or getattr(block_size, "ndim", 0) == 1:
         return tuple(as_count(block, "block_size", 1) for block in block_size)
     return as_count(block_size, "block_size", 1)
 
 
-@lru_cache(1024)
+@remembered(512)
 def lower(
-    shape: Shape, blocks: int | Shape, layout: str, mode: str, out_layout: str | None, spread: bool
+    shape: Shape, block_size: Any, layout: str, mode: str, out_layout: str | None, spread: bool
 ) -> Lowering:
-    """The views for depth_to_space (`spread`) or space_to_depth of an array of `shape`."""
+    """depth_to_space (`spread`) or space_to_depth of an array of `shape`."""
+    blocks = checked(block_size, layout, mode, out_layout)
     letters = layout.upper()
     if not (layout.isascii() and layout.isalpha()) or len(set(letters)) != len(letters):
         raise ValueError(f"layout must be distinct letters, such as 'NCHW', got {layout!r}")
@@ -161,15 +141,16 @@ def lower(
     )
 
 
-@lru_cache(1024)
-def lower_pixels(shape: Shape, factor: int, spread: bool) -> Lowering:
-    """The views for pixel_shuffle (`spread`) or pixel_unshuffle of an array of `shape`."""
+@remembered(512)
+def lower_pixels(shape: Shape, given: SupportsIndex, spread: bool) -> Lowering:
+    """pixel_shuffle (`spread`) or pixel_unshuffle of an array of `shape`."""
+    name = "upscale_factor" if spread else "downscale_factor"
+    factor = as_count(given, name, 1)
     ndim = len(shape)
     if ndim < 3:
         raise ValueError(f"x must have shape (..., C, H, W), got {shape}")
     blocks = {ndim - 2: factor, ndim - 1: factor}
-    cause = f"{'upscale' if spread else 'downscale'}_factor {factor}"
-    return _lower(shape, ndim - 3, blocks, range(ndim), "CRD", spread, cause)
+    return _lower(shape, ndim - 3, blocks, range(ndim), "CRD", spread, f"{name} {factor}")
 
 
 def _lower(
@@ -204,9 +185,11 @@ def _lower(
     # Without unit pieces, even a split array of rank 64 stays within NumPy's limit.
     source = [piece for axis in source_axes for piece in axis if extents[piece] != 1]
     target = [piece for axis in target_axes for piece in axis if extents[piece] != 1]
-    return Lowering(
-        result,
+    move = Move(
+        None,
         tuple(extents[piece] for piece in source),
         tuple(source.index(piece) for piece in target),
+        None,
         tuple(extents[piece] for piece in target),
     )
+    return result, (move,) if all(result) else ()

@@ -20,20 +20,11 @@ from typing import NamedTuple
 from ._arguments import Shape
 from ._dimension import Dimension, end_of, spanning
 from ._named_shape import NamedShape, dimensions_of
+from ._regroup import Box, Move
 
 Sizes = tuple[tuple[str, int], ...]
 _Axes = tuple[Dimension, ...]
-_Index = tuple[slice, ...]
 _MAX_RANK = 64
-
-
-class Move(NamedTuple):
-    source_index: _Index | None  # None for the whole array
-    source_split: Shape
-    order: tuple[int, ...]  # takes the source's split axes to the target's
-    target_index: _Index | None
-    target_split: Shape
-    padded: bool  # whether the target's view is the larger
 
 
 class Derivation(NamedTuple):
@@ -43,7 +34,7 @@ class Derivation(NamedTuple):
     first: "Derivation | None"  # gives the moves their source, where the blocks do not nest
 
 
-class _Box(NamedTuple):
+class _Run(NamedTuple):
     """A run of one name's logical indices."""
 
     start: int
@@ -168,10 +159,10 @@ def _moves(
         for axes in (source, target)
     )
     moves = []
-    for boxes in product(*(_boxes(pieces[name], sizes[name], blocks[name]) for name in sizes)):
-        starts = {name: box.start for name, box in zip(sizes, boxes, strict=True)}
-        read = {piece: n for box in boxes for piece, n in box.source_counts.items()}
-        written = {piece: n for box in boxes for piece, n in box.target_counts.items()}
+    for runs in product(*(_runs(pieces[name], sizes[name], blocks[name]) for name in sizes)):
+        starts = {name: run.start for name, run in zip(sizes, runs, strict=True)}
+        read = {piece: n for run in runs for piece, n in run.source_counts.items()}
+        written = {piece: n for run in runs for piece, n in run.target_counts.items()}
         # Without unit pieces, even a split array of rank 64 stays within NumPy's limit.
         source_order, target_order = (
             [piece for parts in side for piece in parts if written[piece] != 1]
@@ -184,7 +175,6 @@ def _moves(
                 tuple(source_order.index(piece) for piece in target_order),
                 _index(result, target, target_parts, starts, written),
                 tuple(written[piece] for piece in target_order),
-                read != written,
             )
         )
     return tuple(moves)
@@ -194,18 +184,18 @@ def _holds(axis: Dimension, piece: Dimension) -> bool:
     return axis.stride <= piece.stride < (end_of(axis) or math.inf)
 
 
-def _boxes(pieces: list[Dimension], size: int, block: int) -> list[_Box]:
-    """Cut range(size) into one box for each digit of `size` that is not zero."""
-    boxes, start = [], 0
+def _runs(pieces: list[Dimension], size: int, block: int) -> list[_Run]:
+    """Cut range(size) into one run for each digit of `size` that is not zero."""
+    runs, start = [], 0
     for level, piece in enumerate(pieces):
         if digit := (size - start) // piece.stride:
             counts = dict.fromkeys(pieces[:level], 1) | {piece: digit}
             counts |= _extents(pieces, piece.stride)
             opens_last_block = piece.stride < block and start % block == 0
             padded = counts | _extents(pieces, block) if opens_last_block else counts
-            boxes.append(_Box(start, counts, padded))
+            runs.append(_Run(start, counts, padded))
             start += digit * piece.stride
-    return boxes
+    return runs
 
 
 def _extents(pieces: list[Dimension], below: int) -> dict[Dimension, int]:
@@ -218,7 +208,7 @@ def _index(
     parts: list[list[Dimension]],
     starts: dict[str, int],
     counts: dict[Dimension, int],
-) -> _Index | None:
+) -> Box | None:
     """The slices of an array that hold a box, or None if that is the whole array."""
     lengths = tuple(math.prod(counts[piece] for piece in pieces) for pieces in parts)
     if lengths == shape:

@@ -29,23 +29,6 @@ _CASTS = {
 }
 
 
-def move(source: Array, target: Array) -> None:
-    """Copy between arrays of one dtype."""
-    if target.dtype.hasobject:
-        np.copyto(target, source)
-    else:
-        _core.copy(source, target)
-
-
-def move_padded(source: Array, target: Array, pad: Array) -> None:
-    """Copy into the corner of a larger target, and fill the rest with the 0-d array `pad`."""
-    if target.dtype.hasobject:
-        np.copyto(target, pad)
-        np.copyto(window(target, tuple(map(slice, source.shape))), source)
-    else:
-        _core.copy_padded(source, target, pad)
-
-
 def cast(source: Operand, dtype: DType, target: Array) -> None:
     """Copy a source of `dtype` into a target of any dtype, as `astype` would."""
     if dtype == target.dtype and not dtype.hasobject:

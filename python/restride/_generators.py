@@ -2,16 +2,26 @@
 
 import math
 import sys
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
 from typing import Any, SupportsIndex
 
 import numpy as np
 import numpy.typing as npt
 
 from . import _core
-from ._arguments import Array, DType, as_count, as_dtype, as_int, as_scalar, is_real, scalar_name
-from ._engine import SLAB, cast, move
+from ._arguments import (
+    Array,
+    DType,
+    as_count,
+    as_dtype,
+    as_int,
+    as_scalar,
+    is_real,
+    remembered,
+    scalar_name,
+)
+from ._engine import SLAB, cast
 from ._outputs import target_for
 
 _FLOAT64 = np.dtype(np.float64)
@@ -35,22 +45,11 @@ def linspace(
     >>> rs.linspace(0, 1, 5, dtype=np.float32)
     array([0.  , 0.25, 0.5 , 0.75, 1.  ], dtype=float32)
     """
-    first = start if type(start) is float else _bound(start, "start")
-    last = stop if type(stop) is float else _bound(stop, "stop")
-    count = as_count(num if type(num) is int else as_scalar(num, "num"), "num")
-    real = type(first) is float and type(last) is float
-    wanted = _result_dtype(dtype, out, _FLOAT64 if real else np.dtype(complex))
-    if wanted.shape or not wanted.itemsize:
-        raise TypeError(f"dtype must hold one value of a fixed size, got {wanted}")
-    if count * wanted.itemsize > sys.maxsize:
-        raise ValueError(f"num must give an array that can be addressed, got {count}")
-    target = target_for(out, (count,), wanted)
-    steps = count - 1 if endpoint else count
-    pinned = bool(endpoint) and count > 1
-    if real:
-        _real_ramp(target, first, last, steps, pinned)
-    else:
-        _complex_ramp(target, complex(first), complex(last), steps, pinned)
+    if dtype is None and isinstance(out, np.ndarray):
+        dtype = out.dtype
+    shape, wanted, fill = _linspace_filler(start, stop, num, bool(endpoint), dtype)
+    target = target_for(out, shape, wanted)
+    fill(target)
     return target if out is None else out
 
 
@@ -84,9 +83,10 @@ def eye(
             raise ValueError(f"n_rows {rows} and n_cols {cols} are too large: {error}") from None
         flat: Any = out.ravel()
     else:
-        target = target_for(out, (rows, cols), _result_dtype(dtype, out, _FLOAT64))
+        wanted = out.dtype if dtype is None and isinstance(out, np.ndarray) else as_dtype(dtype)
+        target = target_for(out, (rows, cols), wanted)
         zeros, one = _zeros_and_one(rows, cols, target.dtype)
-        move(zeros, target)
+        _core.copy(zeros, target)
         flat = target.flat
     if k < cols:
         flat[k if k >= 0 else -k * cols : (cols - k) * cols : cols + 1] = one
@@ -119,35 +119,54 @@ def _zeros_and_one(rows: int, cols: int, dtype: DType) -> tuple[Array, Array]:
     return np.broadcast_to(np.zeros((), dtype), (rows, cols)), np.ones((), dtype)
 
 
-def _real_ramp(target: Array, start: float, stop: float, steps: int, pinned: bool) -> None:
+@remembered(64)
+def _linspace_filler(
+    start: Any, stop: Any, num: Any, endpoint: bool, dtype: npt.DTypeLike | None
+) -> tuple[tuple[int], DType, Callable[[Array], None]]:
+    """The result's shape and dtype, and a function that writes its values."""
+    first = start if type(start) is float else _bound(start, "start")
+    last = stop if type(stop) is float else _bound(stop, "stop")
+    count = _length(num, "num")
+    real = type(first) is float and type(last) is float
+    wanted = as_dtype((float if real else complex) if dtype is None else dtype)
+    if wanted.shape or not wanted.itemsize:
+        raise TypeError(f"dtype must hold one value of a fixed size, got {wanted}")
+    if count * wanted.itemsize > sys.maxsize:
+        raise ValueError(f"num must give an array that can be addressed, got {count}")
+    steps, pinned = count - endpoint, endpoint and count > 1
+    if real:
+        return (count,), wanted, _real_ramp(first, last, count, steps, pinned, wanted)
+    return (count,), wanted, partial(_complex_ramp, complex(first), complex(last), steps, pinned)
+
+
+def _real_ramp(
+    start: float, stop: float, count: int, steps: int, pinned: bool, dtype: DType
+) -> Callable[[Array], None]:
     # Value i is i / divisor * step + start. Like NumPy, divide only if the step underflows.
     divisor, step = 1.0, stop - start
     if steps > 0:
         divisor, step = (1.0, step / steps) if step / steps else (float(steps), step)
-    count, dtype = len(target), target.dtype
     integer = dtype.kind in "ium"  # to NumPy, a time span is an integer
     if integer and count:
         # The values are monotonic, so the ends bound them all.
         ends = [i / divisor * step + start for i in (0, count - 1 - pinned)]
         _check_fit([*ends, stop] if pinned else ends, dtype, start, stop)
-    computed = target[:-1] if pinned else target
-    if (scalar := _ramp_scalar(dtype)) and target.strides[0] == dtype.itemsize:
-        _core.ramp(computed, scalar, 0, divisor, step, start)
-    else:
+    scalar, last = _ramp_scalar(dtype), stop if pinned else None
+
+    def fill(target: Array) -> None:
+        if scalar and target.flags.c_contiguous:
+            return _core.ramp(target, scalar, 0, divisor, step, start, last)
         scratch = np.empty(min(count, SLAB))
-        for first in range(0, len(computed), SLAB):
-            slab = computed[first : first + SLAB]
-            values = scratch[: len(slab)]
-            _core.ramp(values, "float64", first, divisor, step, start)
+        for first in range(0, count, SLAB):
+            slab = target[first : first + SLAB]
+            values, is_last = scratch[: len(slab)], first + SLAB >= count
+            _core.ramp(values, "float64", first, divisor, step, start, last if is_last else None)
             cast(np.floor(values, values) if integer else values, _FLOAT64, slab)
-    if pinned:
-        if scalar:
-            target[-1] = math.floor(stop) if integer else stop
-        else:
-            cast(np.array([math.floor(stop) if integer else stop], float), _FLOAT64, target[-1:])
+
+    return fill
 
 
-def _complex_ramp(target: Array, start: complex, stop: complex, steps: int, pinned: bool) -> None:
+def _complex_ramp(start: complex, stop: complex, steps: int, pinned: bool, target: Array) -> None:
     if target.dtype.kind not in "cO":
         raise TypeError(
             f"dtype must be complex for the bounds {start} and {stop}, got {target.dtype}"
@@ -180,12 +199,6 @@ def _ramp_scalar(dtype: DType) -> str | None:
     name = scalar_name(dtype)
     written = dtype.kind in "iu" or name in ("float16", "float32", "float64")
     return name if written and dtype.isnative else None
-
-
-def _result_dtype(dtype: npt.DTypeLike | None, out: Array | None, default: DType) -> DType:
-    if dtype is not None:
-        return as_dtype(dtype)
-    return out.dtype if isinstance(out, np.ndarray) else default
 
 
 def _length(value: Any, name: str) -> int:

@@ -17,7 +17,7 @@ _OVERLAP_STEPS = 100_000
 def target_for(out: Array | None, shape: Shape, dtype: DType, name: str = "out") -> Array:
     """A new array, or `out` as a plain ndarray after every check on it."""
     if out is None:
-        return np.ndarray(shape, dtype)  # np.empty would widen an empty string to one character
+        return _core.allocate(shape, dtype)
     if type(out) is not np.ndarray:
         if not isinstance(out, np.ndarray):
             raise TypeError(f"{name} must be a NumPy array, got {type(out).__name__}")

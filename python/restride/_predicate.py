@@ -8,7 +8,16 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._arguments import TORCH_BFLOAT16, Array, DType, Shape, as_scalar, is_real, scalar_name, shown
+from ._arguments import (
+    TORCH_BFLOAT16,
+    Array,
+    DType,
+    as_scalar,
+    is_real,
+    remembered,
+    scalar_name,
+    shown,
+)
 from ._engine import SLAB
 
 _RELATIONS = {
@@ -22,24 +31,12 @@ _RELATIONS = {
 _SYMBOLS = {"==": "eq", "!=": "neq", "<": "lt", "<=": "leq", ">": "gt", ">=": "geq"}
 _LARGEST_FLOAT16 = 65504
 _FLOATS = ("float16", "bfloat16", "float32", "float64")
-# Only these may key the cache: a tensor, say, is hashed by identity and can change in place.
-_IMMUTABLE = frozenset({bool, int, float, *(np.dtype(code).type for code in "?bBhHiIlLqQefd")})
 
 
-def prepare(mask: Array, mode: str, val: Any, eps: Any) -> tuple[Array, _core.Test | Shape]:
-    """`mask` and its test or, where only NumPy can compare, the packed bits and their shape."""
-    if type(val) in _IMMUTABLE and type(eps) in _IMMUTABLE and type(mode) is str:
-        test = _native_test(mask.dtype, mode, val, eps)
-    else:
-        val = as_scalar(val, "val")
-        test = _native_test.__wrapped__(mask.dtype, mode, val, eps)
-    if test is None:
-        return _packed_bits(mask, _relation(mode), val, _eps(eps)), mask.shape
-    return mask, test
-
-
-@lru_cache(256, typed=True)  # typed: 0.1 and np.float64(0.1) are equal but compare differently
-def _native_test(dtype: DType, mode: str, val: Any, eps: Any) -> _core.Test | None:
+@remembered(128)
+def native_test(dtype: DType, mode: str, val: Any, eps: Any) -> _core.Test | None:
+    """The test for a mask of `dtype`, or None where only NumPy can compare."""
+    val = as_scalar(val, "val")
     relation, eps = _relation(mode), _eps(eps)
     name, swap = scalar_name(dtype), not dtype.isnative
     if not (dtype.kind in "biu" or name in _FLOATS):
@@ -98,7 +95,10 @@ def _integer_test(dtype: DType, relation: str, val: int) -> _core.Test:
     )
 
 
-def _packed_bits(mask: Array, relation: str, val: Any, eps: float) -> Array:
+def packed_bits(mask: Array, mode: str, val: Any, eps: Any) -> Array:
+    """One bit for each element of `mask`, as NumPy compares it, in whole words."""
+    relation, val, eps = _relation(mode), as_scalar(val, "val"), _eps(eps)
+
     def keep(values: Array) -> Array:
         if values.dtype.kind == "V" and isinstance(val, np.void) and relation in ("eq", "neq"):
             return np.asarray((values == val) == (relation == "eq"))  # np.equal takes no records

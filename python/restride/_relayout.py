@@ -2,16 +2,14 @@
 
 import math
 from collections.abc import Mapping
-from functools import lru_cache
 from typing import Any, SupportsIndex
 
 import numpy as np
 
-from ._arguments import Array, ArrayLike, DType, Shape, as_array, as_count, is_number
+from ._arguments import Array, ArrayLike, DType, Shape, as_array, as_count, is_number, remembered
 from ._derivation import Derivation, Sizes, derivation
-from ._engine import move, move_padded
 from ._named_shape import Layout, text_of
-from ._outputs import apart_from, target_for
+from ._regroup import regroup
 
 
 def relayout(
@@ -37,20 +35,11 @@ def relayout(
     array([[[[1, 2, 3]]]], dtype=int8)
     """
     source = as_array(x, "x")
-    dtype = source.dtype
     derived = derive(source.shape, src, dst, sizes)
-    # 0.0 and -0.0 would share an entry of the cache.
-    cached = type(pad_value) is int or (
-        type(pad_value) is float and (pad_value or math.copysign(1, pad_value) > 0)
-    )
-    pad = (_padding if cached else _padding.__wrapped__)(pad_value, dtype)
-    target = target_for(out, derived.shape, dtype)
-    if derived.first is not None:
-        source = _apply(derived.first, source, np.empty(derived.first.shape, dtype), pad)
-    elif out is not None:
-        source = apart_from(source, target)
-    _apply(derived, source, target, pad)
-    return target if out is None else out
+    pad = _padding(pad_value, source.dtype)
+    if first := derived.first:
+        source = regroup(source, first.shape, first.moves, None, pad)
+    return regroup(source, derived.shape, derived.moves, out, pad)
 
 
 def derive(
@@ -70,19 +59,6 @@ def derive(
     )
 
 
-def _apply(derived: Derivation, source: Array, target: Array, pad: Array) -> Array:
-    for source_index, source_split, order, target_index, target_split, padded in derived.moves:
-        read = source if source_index is None else source[source_index]
-        written = target if target_index is None else target[target_index]
-        # These reshapes only split axes and drop unit ones, so they never copy.
-        read, written = read.reshape(source_split).transpose(order), written.reshape(target_split)
-        if padded:
-            move_padded(read, written, pad)
-        else:
-            move(read, written)
-    return target
-
-
 def _checked(sizes: Mapping[str, SupportsIndex]) -> Sizes:
     if type(sizes) is not dict and not isinstance(sizes, Mapping):
         raise TypeError(f"sizes must map names to lengths, such as {{'C': 3}}, got {sizes!r}")
@@ -96,7 +72,7 @@ def _checked(sizes: Mapping[str, SupportsIndex]) -> Sizes:
     return tuple(pairs)
 
 
-@lru_cache(256, typed=True)
+@remembered(128)
 def _padding(value: Any, dtype: DType) -> Array:
     """`value` as a 0-d array of `dtype`. It may be rounded, but not wrapped or cut short."""
     pad = np.zeros((), dtype)

@@ -3,6 +3,8 @@
 import contextlib
 import math
 import os
+import resource
+import sys
 from typing import SupportsIndex
 
 from . import _core, _threadpoolctl
@@ -11,6 +13,7 @@ from ._arguments import as_count
 # A copy is bound by memory, which about this many cores saturate.
 _DEFAULT_THREAD_LIMIT = 8
 _THREAD_LIMIT = 256
+_DEFAULT_KEPT_MEGABYTES = 512
 
 
 def get_num_threads() -> int:
@@ -68,7 +71,21 @@ def configure() -> None:
         _core.set_isa(name)
     requested = _requested_threads("RESTRIDE_NUM_THREADS") or _requested_threads("OMP_NUM_THREADS")
     set_num_threads(requested or min(_usable_cpus(), _DEFAULT_THREAD_LIMIT))
+    _core.keep_at_most(_kept_megabytes() << 20)
     _threadpoolctl.register()
+
+
+def _kept_megabytes() -> int:
+    text = os.environ.get("RESTRIDE_KEEP_MB", "").strip()
+    if not text:
+        # A kept block would count against these limits even once the system has its pages back.
+        limits = (
+            resource.getrlimit(kind)[0] for kind in (resource.RLIMIT_AS, resource.RLIMIT_DATA)
+        )
+        return _DEFAULT_KEPT_MEGABYTES if set(limits) == {resource.RLIM_INFINITY} else 0
+    if not text.isdecimal():
+        raise ImportError(f"RESTRIDE_KEEP_MB must be a whole number of megabytes, got {text!r}")
+    return min(int(text), sys.maxsize >> 20)
 
 
 def _requested_threads(variable: str) -> int:

@@ -6,8 +6,8 @@ import numpy as np
 import numpy.typing as npt
 
 from . import _core
-from ._arguments import Array, ArrayLike, as_array, as_axis, as_dtype, as_int
-from ._predicate import prepare
+from ._arguments import Array, ArrayLike, Shape, as_array, as_axis, as_dtype, as_int
+from ._predicate import native_test, packed_bits
 
 
 class CondTakeResult(NamedTuple):
@@ -46,8 +46,7 @@ def cond_take(
     if type(mask) is not np.ndarray:
         mask = as_array(mask, "mask")
     width = 8 if index_dtype is np.int64 else _index_width(index_dtype, mask)
-    pair = _take(data, mask, mode, val, eps, axis, width)
-    return tuple.__new__(CondTakeResult, pair)  # skips a Python-level constructor
+    return _take(data, mask, mode, val, eps, axis, width)
 
 
 def masked_select(
@@ -82,31 +81,53 @@ def flatnonzero(
     """
     mask = as_array(mask, "mask")
     index_width = 8 if index_dtype is np.int64 else _index_width(index_dtype, mask)
-    indices: Array = _core.select(None, *prepare(mask, mode, val, eps), 0, index_width)[1]
-    return indices
+    return _take(_core.NO_DATA, mask, mode, val, eps, 0, index_width)[1]
 
 
 def _take(
-    data: ArrayLike, mask: Array, mode: str, val: Any, eps: float, axis: SupportsIndex, width: int
-) -> tuple[Array, Any]:
-    if type(data) is not np.ndarray:
+    data: Any, mask: Array, mode: str, val: Any, eps: float, axis: SupportsIndex, width: int
+) -> CondTakeResult:
+    test = native_test(mask.dtype, mode, val, eps)
+    # The engine declines all but plain arguments that fit.
+    if test and (pair := _core.select(data, mask, test, axis, width, CondTakeResult)):
+        return pair
+    return _take_declined(data, mask, mode, val, eps, axis, width)
+
+
+def _take_declined(
+    data: Any, mask: Array, mode: str, val: Any, eps: float, axis: SupportsIndex, width: int
+) -> CondTakeResult:
+    test = native_test(mask.dtype, mode, val, eps)
+    first = 0
+    if data is not _core.NO_DATA:
         data = as_array(data, "data")
-    shape, covered = data.shape, mask.shape
-    first = axis if type(axis) is int else as_int(axis, "axis")
+        first = _first_axis(data.shape, mask.shape, axis)
+    bits = mask if test else packed_bits(mask, mode, val, eps)
+
+    def run(source: object, index_width: int) -> CondTakeResult:
+        pair = _core.select(source, bits, test or mask.shape, first, index_width, CondTakeResult)
+        if pair is None:
+            raise ValueError("data or mask was reshaped during the call")
+        return pair
+
+    if data is _core.NO_DATA or not data.dtype.hasobject:
+        return run(data, width)
+    indices = run(_core.NO_DATA, width or 8).indices  # only NumPy may copy references
+    rows = data.reshape(*data.shape[:first], mask.size, *data.shape[first + mask.ndim :])
+    return CondTakeResult(rows.take(indices, first), indices)
+
+
+def _first_axis(shape: Shape, covered: Shape, axis: SupportsIndex) -> int:
+    """The first axis of data of `shape` that a mask of shape `covered` lies over."""
+    first = as_int(axis, "axis")
     if first and (covered or first != len(shape)):
         first = as_axis(first, len(shape))
-    last = first + len(covered)
-    if shape[first:last] != covered:
+    if shape[first : first + len(covered)] != covered:
         raise ValueError(
             f"mask must have the shape of the axes of data from axis {first} on, "
             f"but mask has shape {covered} and data has shape {shape}"
         )
-    bits, test = prepare(mask, mode, val, eps)
-    if not data.dtype.hasobject:
-        return _core.select(data, bits, test, first, width)
-    indices = _core.select(None, bits, test, 0, width or 8)[1]
-    rows = data.reshape(*shape[:first], mask.size, *shape[last:])
-    return rows.take(indices, first), indices
+    return first
 
 
 def _index_width(index_dtype: npt.DTypeLike, mask: Array) -> int:

@@ -21,7 +21,7 @@ from ._arguments import (
     is_number,
     reworded,
 )
-from ._engine import cast, check_castable, move
+from ._engine import cast, check_castable
 from ._outputs import apart_from_each, each_apart_from, target_for, targets_for
 
 
@@ -53,7 +53,7 @@ def unstack(
         source = apart_from_each(source, targets)
     if source.dtype.hasobject:
         for position, target in enumerate(targets):
-            move(source[position, ...], target)
+            _core.copy(source[position, ...], target)
     else:
         _core.copy(source, targets)
     return tuple(targets if out is None else out)

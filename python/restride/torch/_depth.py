@@ -93,7 +93,7 @@ def _move(
         move = _depth.depth_to_space if spread else _depth.space_to_depth
         array = as_array(x, "x")
         return run(move, out, array, block_size, layout=layout, mode=mode, out_layout=out_layout)
-    blocks = _depth._checked(block_size, layout, mode, out_layout)
+    blocks = _depth.checked(block_size, layout, mode, out_layout)
     if not isinstance(blocks, tuple):
         blocks = (blocks,) * len(_spatial(layout))
     blocks = tuple([_block(block, "block_size") for block in blocks])

@@ -54,7 +54,7 @@ def _relayout_now(
 
 
 def _pad(value: Any, dtype: torch.dtype) -> Array:
-    given = torch.from_numpy(_relayout._padding.__wrapped__(value, as_dtype(wider(dtype))))
+    given = torch.from_numpy(_relayout._padding(value, as_dtype(wider(dtype))).copy())
     pad = given.to(dtype)
     if pad.to(given.dtype).isfinite() != given.isfinite():
         raise ValueError(f"pad_value must fit x's dtype {dtype}, got {value!r}")
