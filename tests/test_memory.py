@@ -53,6 +53,7 @@ def test_the_result_and_two_megabytes_are_enough(kept):
                 print(call)
             cap_memory(None)
 
+        report_if_more_is_needed("floats > 0", 0)
         for call in {LARGE_CALLS}:
             out = eval(call)
             report_if_more_is_needed(call, out.nbytes)
@@ -61,7 +62,6 @@ def test_the_result_and_two_megabytes_are_enough(kept):
             result = eval(call)
             parts = result if isinstance(result, tuple) else [result]
             report_if_more_is_needed(call, sum(part.nbytes for part in parts))
-        report_if_more_is_needed("floats > 0", 0)
     """
     # With a fixed threshold, malloc returns every large block instead of keeping it for reuse.
     env = {"RESTRIDE_NUM_THREADS": "1", "MALLOC_MMAP_THRESHOLD_": "65536", "RESTRIDE_KEEP_MB": kept}
