@@ -86,8 +86,14 @@ class Worker {
     if (plan.listed == kSource) listed_ = &plan.stages.front().source_offsets;
     if (plan.listed == kTarget) listed_ = &plan.stages.back().target_offsets;
     thread_local Scratch memory;
-    scratch_ = memory.reserve(plan.scratch_bytes + (listed_ ? listed_->size() * sizeof(Index) : 0));
-    resolved_ = reinterpret_cast<Index*>(scratch_ + plan.scratch_bytes);
+    // The stages' memory has a spare line on either side.
+    const Index before = plan.seams * sizeof(Seam) + kLineBytes;
+    const Index staged = plan.scratch_bytes + kLineBytes;
+    scratch_ =
+        before + memory.reserve(before + staged + (listed_ ? listed_->size() * sizeof(Index) : 0));
+    seams_ = reinterpret_cast<Seam*>(scratch_ - before);
+    std::uninitialized_fill_n(seams_, plan.seams, Seam{});
+    resolved_ = reinterpret_cast<Index*>(scratch_ + staged);
     if (plan.padded_bytes) fill_with_pad();
   }
 
@@ -112,6 +118,11 @@ class Worker {
     }
   }
 
+  void finish() const {
+    if (plan_.seams) plan_.table->close_seams(seams_, plan_.seams);
+    if (plan_.streams) plan_.table->fence();
+  }
+
  private:
   struct Call {
     const Byte* from;
@@ -132,6 +143,9 @@ class Worker {
   }
 
   void run(const MoveStep& step, const Call& call) const {
+    if (step.streams && plan_.seams) {
+      return plan_.table->stream_joined(call.from, call.to, call.offsets, step.move, seams_);
+    }
     (step.streams ? plan_.table->stream : plan_.table->move)(call.from, call.to, call.offsets,
                                                              step.move);
   }
@@ -161,6 +175,7 @@ class Worker {
   const Problem& problem_;
   const Operands& operands_;
   Byte* scratch_;
+  Seam* seams_;
   const std::vector<Index>* listed_ = nullptr;
   Index* resolved_;  // `listed_` as real offsets, for tiles that start at this slice:
   Index resolved_slice_ = -1;
@@ -182,7 +197,7 @@ void execute(const Plan& plan, const Problem& problem, const Operands& operands)
       next = grid.corner(place);
       worker.run(corner, next);
     }
-    if (plan.streams) plan.table->fence();
+    worker.finish();
   });
 }
 

@@ -89,12 +89,7 @@ Route Kind::route_for(const TileGoal& goal) const {
 
 Route Kind::streaming_route_or(const TileGoal& goal) const {
   if (footprint < tuning.streaming_bytes) return route_for(goal);
-  const bool ragged = std::ranges::any_of(problem.axes, [](const Axis& axis) {
-    return axis.target > kWidestStaged && axis.target % kLineBytes;
-  });
-  const TileGoal& transposed =
-      ragged ? tuning.streamed_ragged_tile : tuning.streamed_transpose_tile;
-  Route route = route_for(transposes ? transposed : tuning.streamed_tile);
+  Route route = route_for(transposes ? tuning.streamed_transpose_tile : tuning.streamed_tile);
   return streams(route) ? route : route_for(goal);
 }
 

@@ -12,6 +12,8 @@ constexpr Index kTilesToAlign = 8;
 // A longer burst of prefetches only waits for itself, and a longer list takes too much memory.
 constexpr Index kMostLinesAtOnce = 128;
 constexpr Index kMostLinesAhead = 4096;
+// The two partial lines of a longer run hardly count.
+constexpr Index kLongRun = 8 << 10;
 
 Route copying_route(const Kind& kind) {
   const Route& probe = kind.probe;
@@ -93,6 +95,18 @@ Side alignable_side(const Axes& axes, const Axis& axis, Index tile) {
   return nullptr;
 }
 
+// Whether many streamed runs would end within a line, which only the next run of a row completes.
+bool needs_seams(const Axes& axes, const Plan& plan) {
+  if (!plan.seams) return false;
+  const Index run = std::get<MoveStep>(plan.stages.back().step).move.width;
+  return run < kLongRun && (run % kLineBytes || std::ranges::any_of(
+                                                    axes,
+                                                    [=](const Axis& axis) {
+                                                      return std::abs(axis.target) > run &&
+                                                             axis.target % kLineBytes;
+                                                    }));
+}
+
 void add_loops(const Axes& axes, const Axes& tile, bool aligns, Plan& plan) {
   for (int i = 0; i < axes.size(); ++i) {
     const Axis& axis = axes[i];
@@ -105,8 +119,10 @@ void add_loops(const Axes& axes, const Axes& tile, bool aligns, Plan& plan) {
     plan.tiles *= count;
   }
   // Tiles follow each other through the source: waiting for a load costs more than for a store.
+  // But the runs of a row must come in turn to be joined.
+  const Side followed = needs_seams(axes, plan) ? kTarget : kSource;
   std::ranges::sort(plan.loops, {},
-                    [](const Loop& loop) { return Word(std::abs(loop.axis.source)) - 1; });
+                    [=](const Loop& loop) { return Word(std::abs(loop.axis.*followed)) - 1; });
 }
 
 }  // namespace
@@ -131,6 +147,7 @@ Plan make_plan(const Problem& problem, const Table& table, const Tuning& tuning)
   const Index lookahead_bytes =
       move && last == 0 ? tuning.move_lookahead_bytes : tuning.lookahead_bytes;
   if (move && move->streams && last > 0) {
+    plan.seams = plan.stages[last].repeats * move->move.count;
     add_lookahead(tile, problem.source_width, last, plan);  // so that reads and writes overlap
   } else if (kind.transposes && kind.footprint >= lookahead_bytes && !problem.conversion &&
              !plan.streams) {

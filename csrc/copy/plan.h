@@ -25,6 +25,7 @@ struct Plan {
   Index padded_bytes = 0;  // at the start of scratch memory, to fill with the pad
   Side listed = nullptr;
   bool streams = false;
+  Index seams = 0;  // one for each run of the last stage, if that streams from scratch memory
   // One stage may fetch the next tile's source meanwhile. The cache lines for that are listed from
   // entry `fetch_start` of the first stage's source offsets on.
   std::size_t fetching_stage = 0;

@@ -73,44 +73,5 @@ void move(const Byte* source, Byte* target, const Offsets& offsets, const Move& 
   with_mover(move.width, [&](auto mover) { for_runs(source, target, offsets, move, mover); });
 }
 
-// Less than a line. An ordinary store has to fetch the line first, and holds up the streaming
-// stores behind it, so it is only for bytes that no streaming store is small enough for.
-RESTRIDE_INLINE void stream_part_of_line(const Byte* from, Byte* to, Index bytes, Index soon) {
-  const auto are_multiples = [&](Index size) {
-    return (to_alignment(to, size) | bytes % size) == 0;
-  };
-  if (bytes == 0) return;
-  if (are_multiples(kLaneBytes)) {
-    for (Index at = 0; at < bytes; at += kLaneBytes) {
-      store_streaming(to + at, load<Lane>(from + at));
-    }
-  } else if (are_multiples(sizeof(int))) {
-    for (Index at = 0; at < bytes; at += sizeof(int)) {
-      store_streaming(to + at, load<int>(from + at));
-    }
-  } else {
-    prefetch(to, soon);  // the same part of a later run
-    with_mover(bytes, [&](auto mover) RESTRIDE_LAMBDA { mover(from, to); });
-  }
-}
-
-void stream(const Byte* source, Byte* target, const Offsets& given, const Move& move) {
-  const Index width = move.width, soon = 4 * move.target_step;
-  Lookahead ahead = given.ahead;
-  const Offsets offsets = {given.repeats, given.source, given.target};
-  for_runs(source, target, offsets, move, [&](const Byte* from, Byte* to) RESTRIDE_LAMBDA {
-    Index at = lesser(to_alignment(to, kLineBytes), width);
-    stream_part_of_line(from, to, at, soon);
-    for (; at + kLineBytes <= width; at += kLineBytes) {
-      fetch_ahead(ahead);
-      RESTRIDE_UNROLL
-      for (Index part = 0; part < kLineBytes; part += kVectorBytes) {
-        store_streaming(to + at + part, load<Vector>(from + at + part));
-      }
-    }
-    stream_part_of_line(from + at, to + at, width - at, soon);
-  });
-}
-
 }  // namespace
 }  // namespace restride

@@ -5,6 +5,7 @@
 #include "kernels/ramp.h"
 #include "kernels/select.h"
 #include "kernels/shuffle.h"
+#include "kernels/stream.h"
 #include "kernels/transpose.h"
 
 namespace restride {
@@ -19,6 +20,8 @@ constinit const Table RESTRIDE_TABLE = {
     .native_streams = kNativeStreams,
     .move = move,
     .stream = stream,
+    .stream_joined = stream_joined,
+    .close_seams = close_seams,
     .fence = fence,
     .find_shuffle = find_shuffle,
     .transposes = kTransposes.shapes,

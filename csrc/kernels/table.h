@@ -47,6 +47,12 @@ struct Move {
 };
 using MoveKernel = void (*)(const Byte* source, Byte* target, const Offsets&, const Move&);
 
+// The end of a run that is held back, because it fills only part of a line. It starts as zeros.
+struct alignas(kLineBytes) Seam {
+  Byte line[kLineBytes];
+  Byte* end;  // in the target
+};
+
 // How a shuffle reaches the bytes of one vector: at the first of its lanes' offsets, there but only
 // the bytes of a mask, or each 16-byte lane at its own offset.
 enum class Access { whole, masked, lanes };
@@ -164,6 +170,10 @@ struct Table {
   MoveKernel move;
   // As `move`, but around the cache. Call `fence` before another thread reads the target.
   MoveKernel stream;
+  // As `stream`, with a seam for each run. A run that goes on from its seam completes that line,
+  // and any other has it written first. A line on either side of each source run must be readable.
+  void (*stream_joined)(const Byte* source, Byte* target, const Offsets&, const Move&, Seam* seams);
+  void (*close_seams)(Seam* seams, Index count);
   void (*fence)();
   ShuffleKernel (*find_shuffle)(int inputs, int outputs, Access load, Access store);
   const TransposeShape* transposes;

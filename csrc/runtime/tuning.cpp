@@ -37,7 +37,6 @@ constexpr Tuning kEager = {
     .padded_tile = kSmallTile,
     .streamed_tile = kSmallTile,
     .streamed_transpose_tile = kSmallTile,
-    .streamed_ragged_tile = kSmallTile,
     .select_chunk = 128,
 };
 const Tuning kNormal = for_this_processor();

@@ -49,10 +49,8 @@ struct Tuning {
   TileGoal padded_tile = {8 << 10, 128, 128};  // ("relayout")
   // Small enough that one tile's streaming stores drain while the next is made. ("540, 960")
   TileGoal streamed_tile = {8 << 10, 128, 512};
-  // Memory wants long reads, and takes streaming stores in short runs. ("4096")
-  TileGoal streamed_transpose_tile = {64 << 10, 1024, 256};
-  // The same, unless those runs would start and end within a cache line. ("3001", "8191")
-  TileGoal streamed_ragged_tile = {128 << 10, 512, 512};
+  // Memory wants long reads, and takes streaming stores in short runs. ("4096", random_views)
+  TileGoal streamed_transpose_tile = {32 << 10, 512, 256};
 
   // Mask elements whose values and positions stay in the first level. ("select")
   Index select_chunk = kLargestChunk;
