@@ -24,6 +24,12 @@ std::vector<T> values_in(std::span<const Byte> bytes) {
   return values;
 }
 
+void call_once(ConvertKernel kernel, const Byte* source, Byte* target, Index count,
+               const Arithmetic& arithmetic, Index channel) {
+  const Index zero = 0;
+  kernel(source, target, {1, &zero, &zero}, {count, channel, &zero}, arithmetic);
+}
+
 }  // namespace
 
 Index width_of(Scalar scalar) {
@@ -120,8 +126,8 @@ std::vector<Byte> Conversion::tabulate(ConvertKernel kernel, const std::vector<L
   arithmetic.parameters = rows.data();
   std::vector<Byte> entries(channels_ * kEntries * target_width_);
   for (Index channel = 0; channel < channels_; ++channel) {
-    kernel(inputs.data(), &entries[channel * kEntries * target_width_], kEntries, arithmetic,
-           channel);
+    call_once(kernel, inputs.data(), &entries[channel * kEntries * target_width_], kEntries,
+              arithmetic, channel);
   }
   return entries;
 }
@@ -129,6 +135,7 @@ std::vector<Byte> Conversion::tabulate(ConvertKernel kernel, const std::vector<L
 // An 8-bit source has so few values that the results can be looked up, or a quicker formula proved
 // on all of them: x * high + x * low, with 1 / d split into two floats, is nearly always x / d.
 void Conversion::find_shortcuts(const Table& table, std::vector<float> values) {
+  if (target_width_ > kWidestShortcut && operation_ != Operation::normalize) return;
   const std::vector<Byte> exact = tabulate(table.find_convert(operation_, source_, target_), rows_);
   if (target_width_ <= kWidestShortcut) store_entries(exact);
   const ConvertKernel fused = table.find_convert(Operation::normalize_fused, source_, target_);
@@ -162,15 +169,25 @@ Conversion::Runner::Runner(const Conversion& c, const Table& table, bool along_c
   if (!convert_) convert_ = table.find_convert(c.operation_, c.source_, c.target_);
 }
 
-void Conversion::Runner::operator()(const Byte* source, Byte* target, Index count,
-                                    Index channel) const {
+void Conversion::Runner::operator()(const Byte* source, Byte* target, const Offsets& offsets,
+                                    const Runs& runs) const {
+  if (convert_ && runs.count >= kConvertRun && !arithmetic_.streams) {
+    return convert_(source, target, offsets, runs, arithmetic_);
+  }
+  for (Index i = 0; i < offsets.repeats; ++i) {
+    convert_run(source + offsets.source[i], target + offsets.target[i], runs.count,
+                runs.first_channel + runs.channels[i]);
+  }
+}
+
+void Conversion::Runner::convert_run(const Byte* source, Byte* target, Index count,
+                                     Index channel) const {
   const Index width = conversion_.target_width_;
   if (!convert_) {
     return table_.lookup(source, target, count,
                          conversion_.tables_[channel * conversion_.lines_per_table()].bytes, width);
   }
   if (count < kConvertRun) return convert_few(source, target, count, channel, false);
-  if (!arithmetic_.streams) return convert_(source, target, count, arithmetic_, channel);
 
   const Index to_line = Index(-std::uintptr_t(target) % kLineBytes);
   // Streaming needs an element that starts a line.
@@ -178,7 +195,7 @@ void Conversion::Runner::operator()(const Byte* source, Byte* target, Index coun
   const Index head = to_line / width, body = (count - head) / kConvertRun * kConvertRun;
   for (const Index part : {head, body, count - head - body}) {
     if (part >= kConvertRun) {
-      convert_(source, target, part, arithmetic_, channel);
+      call_once(convert_, source, target, part, arithmetic_, channel);
     } else if (part) {
       convert_few(source, target, part, channel, true);
     }
@@ -192,7 +209,7 @@ void Conversion::Runner::convert_cached(const Byte* source, Byte* target, Index 
                                         Index channel) const {
   Arithmetic cached = arithmetic_;
   cached.streams = false;
-  convert_(source, target, count, cached, channel);
+  call_once(convert_, source, target, count, cached, channel);
 }
 
 // Fewer elements than the kernel takes.

@@ -33,9 +33,11 @@ class Conversion {
   class Runner {
    public:
     Runner(const Conversion& conversion, const Table& table, bool along_channels, bool streams);
-    void operator()(const Byte* source, Byte* target, Index count, Index channel) const;
+    // As a ConvertKernel, for runs of any length.
+    void operator()(const Byte* source, Byte* target, const Offsets&, const Runs&) const;
 
    private:
+    void convert_run(const Byte* source, Byte* target, Index count, Index channel) const;
     void convert_cached(const Byte* source, Byte* target, Index count, Index channel) const;
     void convert_few(const Byte* source, Byte* target, Index count, Index channel,
                      bool streams) const;

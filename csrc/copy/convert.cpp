@@ -78,10 +78,13 @@ void add_conversion(Route& route, const Sweep& sweep, const Layout& from, const 
 Route converting_route(const Kind& kind) {
   const Problem& problem = kind.problem;
   // A kernel that streams for itself computes while its stores drain.
-  const bool may_stream = problem.conversion->can_stream() && !kind.transposes &&
-                          problem.source_width <= problem.target_width;
-  const TileGoal& goal =
-      kind.transposes ? kind.tuning.staged_transpose_tile : kind.tuning.staged_tile;
+  const bool narrows = problem.source_width > problem.target_width;
+  const bool may_stream = problem.conversion->can_stream() && !kind.transposes && !narrows;
+  const Tuning& tuning = kind.tuning;
+  const TileGoal& goal = !kind.transposes ? tuning.staged_tile
+                         : !narrows       ? tuning.widened_transpose_tile
+                         : kind.collides  ? tuning.staged_transpose_tile
+                                          : tuning.narrowed_transpose_tile;
   Route route = may_stream ? kind.route_for(goal) : kind.streaming_route_or(goal);
   const Sweep sweep = choose_sweep(problem, route.tile());
 
@@ -93,8 +96,11 @@ Route converting_route(const Kind& kind) {
   const Index run =
       std::min(route.contiguous(from, sweep.run), route.contiguous(route.target(), sweep.run))
           .second;
-  if (may_stream && kind.streams(route) && run >= kind.tuning.streaming_run) {
-    add_conversion(route, sweep, from, route.target(), true);
+  // Long runs are written one after the other, so their rows need no help against collisions.
+  const bool streams = kind.streams(route);
+  if (streams ? may_stream && run >= tuning.streaming_run
+              : is_direct(route, sweep, route.target())) {
+    add_conversion(route, sweep, from, route.target(), streams);
     return route;
   }
   kind.deliver(route, [&](const Layout& last) {

@@ -165,10 +165,8 @@ class Worker {
     if (!convert_) {
       convert_.emplace(*problem_.conversion, *plan_.table, step.along_channels, step.streams);
     }
-    for (Index i = 0; i < call.offsets.repeats; ++i) {
-      (*convert_)(call.from + call.offsets.source[i], call.to + call.offsets.target[i], step.count,
-                  call.corner.channel + step.channels[i]);
-    }
+    (*convert_)(call.from, call.to, call.offsets,
+                {step.count, call.corner.channel, step.channels.data()});
   }
 
   const Plan& plan_;

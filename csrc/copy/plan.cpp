@@ -8,7 +8,7 @@ namespace restride::copy {
 namespace {
 
 // Aligning the tiles of a loop takes one more of them.
-constexpr Index kTilesToAlign = 8;
+constexpr Index kTilesToAlign = 16;
 // A longer burst of prefetches only waits for itself, and a longer list takes too much memory.
 constexpr Index kMostLinesAtOnce = 128;
 constexpr Index kMostLinesAhead = 4096;

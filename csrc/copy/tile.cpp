@@ -31,9 +31,8 @@ Edge find_edge(const Axes& whole, const Axes& tile, const Order& order, Index wi
 }
 
 // Evens out the tiles along a cut axis, so that they overlap little, in whole cache lines if it
-// can.
-Index balance(const Axis& axis, Index tile) {
-  const Index even = divide_up(axis.extent, divide_up(axis.extent, tile));
+// can. That may take a somewhat longer tile, up to `longest`.
+Index balance(const Axis& axis, Index tile, Index longest) {
   Index granule = 1;
   for (const Index stride : {axis.source, axis.target}) {
     const Index per_line = kLineBytes / std::gcd(stride, kLineBytes);
@@ -41,7 +40,14 @@ Index balance(const Axis& axis, Index tile) {
       granule = std::max(granule, per_line);
     }
   }
-  return round_up(even, granule);
+  const auto evened = [&](Index count) { return round_up(divide_up(axis.extent, count), granule); };
+  const auto covered = [&](Index extent) { return round_up(axis.extent, extent); };
+  Index best = evened(divide_up(axis.extent, tile));
+  for (Index other = best + granule; other <= longest && covered(best) > axis.extent * 33 / 32;
+       other += granule) {
+    if (covered(other) < covered(best) * 31 / 32) best = other;
+  }
+  return best;
 }
 
 }  // namespace
@@ -87,7 +93,12 @@ Axes choose_tile(const Problem& problem, const TileGoal& goal) {
     extent = grown;
   }
   for (int i = 0; i < whole.size(); ++i) {
-    if (tile[i].extent < whole[i].extent) tile[i].extent = balance(whole[i], tile[i].extent);
+    Index& extent = tile[i].extent;
+    if (extent == whole[i].extent) continue;
+    const Index longest =
+        std::min({extent * 3 / 2, extent * kMostTileBytes / bytes, most_of(whole[i])});
+    bytes /= extent;
+    bytes *= extent = balance(whole[i], extent, longest);
   }
   return tile;
 }

@@ -19,7 +19,7 @@ RESTRIDE_INLINE V apply(V x, const V* p, const Arithmetic& arithmetic) {
     return arithmetic.divides[1] ? x / p[2] : x;
   } else if constexpr (Op == Operation::normalize_fused) {
     x = fused_multiply_add(x, p[0], x * p[3]) - p[1];
-    return fused_multiply_add(x, p[2], x * p[4]);
+    return arithmetic.divides[1] ? fused_multiply_add(x, p[2], x * p[4]) : x;
   } else if constexpr (Op == Operation::quantize) {
     return x * p[0] + p[1];
   } else {
@@ -38,13 +38,12 @@ RESTRIDE_INLINE Ints saturate(Floats v, const Arithmetic& arithmetic) {
 }
 
 template <Operation Op, class Source, class Target>
-void convert(const Byte* source, Byte* target, Index count, const Arithmetic& given,
-             Index channel) {
+RESTRIDE_INLINE void convert_run(const Byte* source, Byte* target, Index count,
+                                 const Arithmetic& arithmetic, Index channel) {
   constexpr bool kDouble = std::is_same_v<Target, double>;
   using Real = std::conditional_t<kDouble, double, float>;
   using V = std::conditional_t<kDouble, Doubles, Floats>;
   constexpr int kParameters = parameter_count(Op);
-  const Arithmetic arithmetic = given;
   const auto* parameters = static_cast<const Real*>(arithmetic.parameters);
 
   // What follows a short run is not read next.
@@ -114,6 +113,19 @@ void convert(const Byte* source, Byte* target, Index count, const Arithmetic& gi
   for (; at + kFloatLanes < last; at += kFloatLanes) convert_and_step(at, kFloatLanes);
   if (at < last) convert_and_step(at, last - at);
   convert_and_step(last, 0);
+}
+
+template <Operation Op, class Source, class Target>
+void convert(const Byte* source, Byte* target, const Offsets& given_offsets, const Runs& given_runs,
+             const Arithmetic& given) {
+  // Copies, because the compiler must assume that a store of bytes changes anything else.
+  const Offsets offsets = given_offsets;
+  const Runs runs = given_runs;
+  const Arithmetic arithmetic = given;
+  for (Index i = 0; i < offsets.repeats; ++i) {
+    convert_run<Op, Source, Target>(source + offsets.source[i], target + offsets.target[i],
+                                    runs.count, arithmetic, runs.first_channel + runs.channels[i]);
+  }
 }
 
 template <Operation Op, class Source>

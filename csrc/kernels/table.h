@@ -124,9 +124,15 @@ struct Arithmetic {
   bool streams;  // whole aligned lines of 4- or 8-byte elements, as Table::stream writes them
 };
 
-// Converts `count` >= kConvertRun contiguous elements, the first of which is in `channel`.
-using ConvertKernel = void (*)(const Byte* source, Byte* target, Index count, const Arithmetic&,
-                               Index channel);
+// Each repeat converts `count` >= kConvertRun contiguous elements, the first of which is in
+// channel `first_channel` + channels[repeat].
+struct Runs {
+  Index count;
+  Index first_channel;
+  const Index* channels;
+};
+using ConvertKernel = void (*)(const Byte* source, Byte* target, const Offsets&, const Runs&,
+                               const Arithmetic&);
 constexpr Index kConvertRun = 16;
 
 // Maps `count` bytes to entries of `width` bytes. `table` holds the 256 entries and then, unless

@@ -46,6 +46,9 @@ struct Tuning {
   // Through scratch memory in the first level. ("1024", "convert")
   TileGoal staged_transpose_tile = {32 << 10, 128, 256};
   TileGoal staged_tile = {16 << 10, 128, 128};
+  // A conversion sweeps the side of the wider dtype, and wants long runs there. ("transposed to")
+  TileGoal widened_transpose_tile = {32 << 10, 128, 1024};
+  TileGoal narrowed_transpose_tile = {32 << 10, 512, 256};
   TileGoal padded_tile = {8 << 10, 128, 128};  // ("relayout")
   // Small enough that one tile's streaming stores drain while the next is made. ("540, 960")
   TileGoal streamed_tile = {8 << 10, 128, 512};
