@@ -145,6 +145,45 @@ void indices(const Position* positions, Index kept, Index first, Byte* target, I
   write_indices(positions, kept, std::uint64_t(first), target);
 }
 
+template <class T>
+void spread_bits(const Word* bits, Index count, Index kept, T first, Byte* to) {
+  constexpr int kLanes = kVectorBytes / sizeof(T);
+  using Indices = Pack<T, kLanes>;
+  Byte* const end = to + kept * sizeof(T);
+  // As many stores as most words need are made for all, which spares a mispredicted branch.
+  const Index usual = lesser(kept * kWordBits / count + 7, kWordBits) * sizeof(T);
+  auto base = splat<Indices>(first);
+  const auto spread = [&](Index bytes, auto write) RESTRIDE_LAMBDA {
+    const auto places = Vector(compress_lanes<1>(iota<Byte, sizeof base>(), *bits));
+    Indices chosen = iota<T, kLanes>();
+    for (Index at = 0; at < bytes; at += kVectorBytes, chosen += kLanes) {
+      write(at, Vector((Indices(shuffle_term<1>(&places, Vector(chosen))) & 0xff) | base));
+    }
+    to += count_bits(*bits++) * sizeof(T);
+    base += kWordBits;
+  };
+  while (to < end) {
+    const Index needed = count_bits(*bits) * sizeof(T), bytes = needed > usual ? needed : usual;
+    if (end - to >= bytes + kVectorBytes) [[likely]] {
+      spread(bytes, [to](Index at, Vector v) RESTRIDE_LAMBDA { store(to + at, v); });
+    } else {
+      spread(needed, [to, needed](Index at, Vector v) RESTRIDE_LAMBDA {
+        store_masked(to + at, ~Word(0) >> (kVectorBytes - lesser<Index>(needed - at, kVectorBytes)),
+                     v);
+      });
+    }
+  }
+}
+
+template <int Lanes = kCompressLanes<1>>
+void indices_of_bits(const Word* bits, Index count, Index kept, Index first, Byte* target,
+                     Index width) {
+  if constexpr (Lanes == kWordBits) {
+    if (width == 4) return spread_bits(bits, count, kept, std::uint32_t(first), target);
+    spread_bits(bits, count, kept, std::uint64_t(first), target);
+  }
+}
+
 void gather(const Byte* rows, Index stride, const Position* positions, Index kept, Byte* target,
             Index width) {
   with_mover(width, [=](auto mover) {

@@ -1,6 +1,7 @@
 #include "select/selection.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstring>
 #include <numeric>
@@ -20,6 +21,8 @@ namespace {
 // one in so many is kept.
 constexpr Index kWidestPacked = 32;
 constexpr Index kSparse = 32;
+// With one in so many kept, indices are written straight from the bits.
+constexpr Index kSpreadFrom = 3;
 // Items this wide are shared between threads, and streamed, by the copy engine.
 constexpr Index kWidestGathered = 4096;
 // Under outer axes, a shorter mask has too little work for each of their indices.
@@ -27,6 +30,22 @@ constexpr Index kShortMask = 64;
 
 Index volume(std::span<const Index> shape) {
   return std::accumulate(shape.begin(), shape.end(), Index(1), std::multiplies());
+}
+
+Index parts_of(Index width) { return width % 3 ? 1 : 3; }
+
+void triple_bits(std::span<const Word> bits, Word* tripled) {
+  static constexpr auto kTripled = [] {
+    std::array<std::uint32_t, 256> table = {};
+    for (int byte = 1; byte < 256; ++byte) table[byte] = table[byte / 2] << 3 | byte % 2 * 7;
+    return table;
+  }();
+  for (const Word word : bits) {
+    const auto of = [word](int byte) { return Word(kTripled[word >> 8 * byte & 0xff]); };
+    *tripled++ = of(0) | of(1) << 24 | of(2) << 48;
+    *tripled++ = of(2) >> 16 | of(3) << 8 | of(4) << 32 | of(5) << 56;
+    *tripled++ = of(5) >> 8 | of(6) << 16 | of(7) << 40;
+  }
 }
 
 }  // namespace
@@ -52,6 +71,7 @@ class Selection::Chunk {
         before(selection.before(number)),
         kept(selection.before(number + 1) - before),
         table_(selection.table_),
+        full_count_(selection.chunk_),
         bits_(selection.bits_ + first / kWordBits) {}
 
   const Position* positions() {
@@ -66,26 +86,51 @@ class Selection::Chunk {
     return positions_;
   }
 
-  // Whether compressing every item is quicker than picking out the kept ones.
-  bool is_dense(Index width) const {
-    return width <= 8 && std::has_single_bit(Word(width)) &&
-           kept * table_.compress_lanes[std::countr_zero(Word(width))] >= count;
+  void write_indices(Byte* to, Index width) {
+    if (!positions_ && table_.indices_of_bits && kept * kSpreadFrom >= count) {
+      return table_.indices_of_bits(bits_, count, kept, first, to, width);
+    }
+    table_.indices(positions(), kept, first, to, width);
   }
 
-  void pack(const Byte* items, Index stride, Index width, Byte* to) {
-    if (stride == width && kept == count) {
-      std::memcpy(to, items, count * width);
-    } else if (stride == width && is_dense(width)) {
-      table_.compress(items, bits_, count, kept, to, width);
-    } else {
-      table_.gather(items, stride, positions(), kept, to, width);
+  // `reader` is made if it is needed, and serves later chunks too.
+  void take(const Items& items, const Byte* data, std::optional<Reader>& reader, Byte* to) {
+    // Close items are shuffled together faster than many of them are picked out.
+    const bool close = std::abs(items.stride()) <= kLaneBytes && kept * 4 >= count;
+    if (items.are_even() && !(close && is_dense(items.width))) {
+      return pack(data + first * items.stride(), items.stride(), items.width, to);
     }
+    if (!reader) reader.emplace(items, false, full_count_);
+    pack(reader->read(data, first, count), items.width, items.width, to);
   }
 
   const Index first, count, before, kept;
 
  private:
+  // Whether compressing every item is quicker than picking out the kept ones. Pixels and points
+  // are compressed as their three parts.
+  bool is_dense(Index width) const {
+    const Index parts = parts_of(width), part = width / parts;
+    return part <= 8 && std::has_single_bit(Word(part)) &&
+           kept * table_.compress_lanes[std::countr_zero(Word(part))] >= count * parts * parts;
+  }
+
+  void pack(const Byte* items, Index stride, Index width, Byte* to) {
+    if (stride == width && kept == count) {
+      std::memcpy(to, items, count * width);
+    } else if (stride != width || !is_dense(width)) {
+      table_.gather(items, stride, positions(), kept, to, width);
+    } else if (parts_of(width) == 1) {
+      table_.compress(items, bits_, count, kept, to, width);
+    } else {
+      Word tripled[3 * kLargestChunk / kWordBits];
+      triple_bits({bits_, std::size_t(divide_up(count, kWordBits))}, tripled);
+      table_.compress(items, tripled, 3 * count, 3 * kept, to, width / 3);
+    }
+  }
+
   const Table& table_;
+  const Index full_count_;
   const Word* bits_;
   Position* positions_ = nullptr;
 };
@@ -159,20 +204,12 @@ void Selection::take_chunks(const Source* source, Byte* values, Byte* indices,
       for (Index number = std::max<Index>(0, begin - outer * chunks_); number < last; ++number) {
         Chunk chunk(*this, number);
         if (chunk.kept == 0) continue;
-        if (indices && outer == 0) {
-          table_.indices(chunk.positions(), chunk.kept, chunk.first,
-                         indices + chunk.before * index_width, index_width);
+        if (source) {
+          chunk.take(source->items, data, reader, values + (outer * kept() + chunk.before) * width);
         }
-        if (!source) continue;
-        const Items& items = source->items;
-        Byte* to = values + (outer * kept() + chunk.before) * width;
-        // Close items are shuffled together faster than many of them are picked out.
-        const bool close = std::abs(items.stride()) <= kLaneBytes && chunk.kept * 4 >= chunk.count;
-        if (items.are_even() && !(close && chunk.is_dense(width))) {
-          chunk.pack(data + chunk.first * items.stride(), items.stride(), width, to);
-        } else {
-          if (!reader) reader.emplace(items, false, chunk_);
-          chunk.pack(reader->read(data, chunk.first, chunk.count), width, width, to);
+        // After the values, which may have needed the positions.
+        if (indices && outer == 0) {
+          chunk.write_indices(indices + chunk.before * index_width, index_width);
         }
       }
     }
