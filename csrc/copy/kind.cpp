@@ -78,7 +78,8 @@ Kind::Kind(const Problem& problem, const Table& table, const Tuning& tuning)
       tuning(tuning),
       probe(problem, choose_tile(problem, tuning.probe_tile), table, false),
       footprint(footprint_of(problem)),
-      transposes(count_streams(probe.tile(), kSource, problem.source_width) > kFewStreams ||
+      scatters_reads(count_streams(probe.tile(), kSource, problem.source_width) > kFewStreams),
+      transposes(scatters_reads ||
                  count_streams(probe.tile(), kTarget, problem.target_width) > kFewStreams),
       crowded(rows_collide(problem, probe.tile(), kTarget)),
       collides(crowded && !outruns_crowding(problem, probe)) {}

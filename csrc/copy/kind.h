@@ -24,11 +24,12 @@ struct Kind {
   const Problem& problem;
   const Table& table;
   const Tuning& tuning;
-  const Route probe;      // over a middling tile
-  const Index footprint;  // the bytes of both sides, a broadcast's counted once
-  const bool transposes;  // a side has more streams than hardware prefetchers follow
-  const bool crowded;     // many rows of the target fall on one set of the first-level cache
-  const bool collides;    // and no order of work avoids that, so the tile must be staged
+  const Route probe;          // over a middling tile
+  const Index footprint;      // the bytes of both sides, a broadcast's counted once
+  const bool scatters_reads;  // the source has more streams than hardware prefetchers follow
+  const bool transposes;      // either side has
+  const bool crowded;         // many rows of the target fall on one set of the first-level cache
+  const bool collides;        // and no order of work avoids that, so the tile must be staged
 };
 
 // The route of a problem that has a conversion.

@@ -149,7 +149,7 @@ Plan make_plan(const Problem& problem, const Table& table, const Tuning& tuning)
   if (move && move->streams && last > 0) {
     plan.seams = plan.stages[last].repeats * move->move.count;
     add_lookahead(tile, problem.source_width, last, plan);  // so that reads and writes overlap
-  } else if (kind.transposes && kind.footprint >= lookahead_bytes && !problem.conversion &&
+  } else if (kind.scatters_reads && kind.footprint >= lookahead_bytes && !problem.conversion &&
              !plan.streams) {
     add_lookahead(tile, problem.source_width, 0, plan);
   }
