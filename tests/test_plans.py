@@ -72,6 +72,16 @@ def test_rows_that_share_a_cache_set_go_through_scratch_memory(isa, side):
     assert families(array(side, side).T) == ["transpose", "move"]
 
 
+@pytest.mark.parametrize("channels", [256, 512, 768])
+def test_a_few_open_rows_avoid_a_crowded_target(isa, channels):
+    assert families(array(channels, 57 * 57, dtype="f4").T) == ["transpose"]
+
+
+def test_a_crowded_source_is_gathered_first(isa):
+    assert families(array(64, 4096, dtype="u1").T) == ["move", "transpose"]
+    assert families(array(512, 512, dtype="f4").T) == ["move", "transpose"]
+
+
 def test_wide_items_avoid_a_crowded_target_without_scratch_memory(isa):
     assert len(families(array(512, 333, dtype="c16").T)) == 1
     assert len(families(array(512, 512, dtype="c16").T)) == 2

@@ -83,7 +83,7 @@ Route converting_route(const Kind& kind) {
   const Tuning& tuning = kind.tuning;
   const TileGoal& goal = !kind.transposes ? tuning.staged_tile
                          : !narrows       ? tuning.widened_transpose_tile
-                         : kind.collides  ? tuning.staged_transpose_tile
+                         : kind.crowded   ? tuning.staged_transpose_tile
                                           : tuning.narrowed_transpose_tile;
   Route route = may_stream ? kind.route_for(goal) : kind.streaming_route_or(goal);
   const Sweep sweep = choose_sweep(problem, route.tile());

@@ -38,10 +38,10 @@ Index likely_slice_pitch(const Problem& problem) {
   return bytes + kLaneBytes;
 }
 
-// A line that is used in two parts must stay in the cache from the first to the second.
-bool rows_collide(const Problem& problem, const Axes& tile, Side side) {
+// The most of a side's first `open` rows that fall on one set of the first-level cache.
+Index rows_per_set(const Problem& problem, const Axes& tile, Side side, Index open) {
   if (count_streams(tile, side, side == kSource ? problem.source_width : problem.target_width) == 1)
-    return false;
+    return 1;
   // The rows are the indices of the other side's innermost axes, up to this side's innermost.
   std::vector<Index> rows = {0};
   for (const int i : memory_order(tile, side == kSource ? kTarget : kSource)) {
@@ -53,21 +53,47 @@ bool rows_collide(const Problem& problem, const Axes& tile, Side side) {
     }
     const Index count = std::ssize(rows);
     const Index pitch = stride == kListed ? likely_slice_pitch(problem) : stride;
-    for (Index j = count; j < std::min(count * extent, kCacheSets); ++j) {
+    for (Index j = count; j < std::min(count * extent, open); ++j) {
       rows.push_back(rows[j % count] + j / count * pitch);
     }
   }
   std::array<Index, kCacheSets> users{};
-  return std::ranges::any_of(
-      rows, [&](Index row) { return ++users[row / kLineBytes % kCacheSets] > kRowsPerSet; });
+  for (const Index row : rows) ++users[row / kLineBytes % kCacheSets];
+  return std::ranges::max(users);
 }
 
-// A kernel on wide items has few target rows open, and can finish them before it starts on others.
-bool outruns_crowding(const Problem& problem, const Route& probe) {
+// A line that is used in two parts must stay in the cache from the first to the second.
+bool is_crowded(const Problem& problem, const Axes& tile, Side side) {
+  return rows_per_set(problem, tile, side, kCacheSets) > kRowsPerSet;
+}
+
+bool has_aligned_rows(const Problem& problem) {
+  return std::ranges::none_of(problem.axes, [](const Axis& axis) {
+    return std::abs(axis.target) >= 4 * kLineBytes &&
+           (axis.target % kLineBytes || axis.target == kListed);
+  });
+}
+
+// Both limits are on the rows of one block of a transpose. ("56, 56", "512, 512", "64, 64")
+constexpr Index kStoresPerSet = 8;
+constexpr Index kLoadsPerSet = 16;
+
+Staging choose_staging(const Problem& problem, const Route& probe, Family family, bool crowded) {
+  const Axes& tile = probe.tile();
+  const Index width = probe.block(probe.source(), probe.target()).width;
+  const auto in_block = [&](Side side) {
+    return rows_per_set(problem, tile, side, std::max<Index>(1, kLineBytes / width));
+  };
+  if (!family) return crowded ? Staging::target : Staging::none;
+  if (!crowded) return in_block(kSource) > kLoadsPerSet ? Staging::source : Staging::none;
+  // A kernel that has few target rows open can finish them before it starts on others. That takes
+  // it down the source's rows, which must then not be crowded too.
   constexpr Index kWideItem = 8;
-  return !problem.conversion && probe.block(probe.source(), probe.target()).width >= kWideItem &&
-         !rows_collide(problem, probe.tile(), kSource) &&
-         probe.estimate(probe.source(), probe.target()).family;
+  const bool few_open =
+      width >= kWideItem || (has_aligned_rows(problem) && in_block(kTarget) <= kStoresPerSet);
+  if (!few_open) return Staging::target;
+  if (!is_crowded(problem, tile, kSource)) return Staging::none;
+  return width < kWideItem ? Staging::source : Staging::target;
 }
 
 }  // namespace
@@ -81,8 +107,11 @@ Kind::Kind(const Problem& problem, const Table& table, const Tuning& tuning)
       scatters_reads(count_streams(probe.tile(), kSource, problem.source_width) > kFewStreams),
       transposes(scatters_reads ||
                  count_streams(probe.tile(), kTarget, problem.target_width) > kFewStreams),
-      crowded(rows_collide(problem, probe.tile(), kTarget)),
-      collides(crowded && !outruns_crowding(problem, probe)) {}
+      family(problem.conversion || problem.pad
+                 ? nullptr
+                 : probe.estimate(probe.source(), probe.target()).family),
+      crowded(is_crowded(problem, probe.tile(), kTarget)),
+      staging(choose_staging(problem, probe, family, crowded)) {}
 
 Route Kind::route_for(const TileGoal& goal) const {
   return {problem, choose_tile(problem, goal), table, crowded};
@@ -104,10 +133,11 @@ bool Kind::streams(const Route& route) const {
 
 void Kind::deliver(Route& route, const std::function<void(const Layout&)>& write) const {
   const bool streaming = streams(route);
-  if (!(collides || streaming) || problem.swap_target || problem.target_width > kWidestStaged) {
+  if (!(staging == Staging::target || streaming) || problem.swap_target ||
+      problem.target_width > kWidestStaged) {
     return write(route.target());
   }
-  const Layout runs = route.mirror_target();
+  const Layout runs = route.mirror(kTarget, !streaming);
   write(runs);
   route.move(runs, route.target(), streaming);
 }

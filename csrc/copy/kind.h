@@ -10,6 +10,9 @@ namespace restride::copy {
 // An element this wide is a run already, and would not leave room for many in scratch memory.
 constexpr Index kWidestStaged = 512;
 
+// The side, if any, whose rows collide in the cache and so are moved through scratch memory whole.
+enum class Staging { none, source, target };
+
 struct Kind {
   Kind(const Problem& problem, const Table& table, const Tuning& tuning);
 
@@ -28,8 +31,9 @@ struct Kind {
   const Index footprint;      // the bytes of both sides, a broadcast's counted once
   const bool scatters_reads;  // the source has more streams than hardware prefetchers follow
   const bool transposes;      // either side has
+  const Family family;        // that does the probe in one stage, if it is a plain copy and one can
   const bool crowded;         // many rows of the target fall on one set of the first-level cache
-  const bool collides;        // and no order of work avoids that, so the tile must be staged
+  const Staging staging;
 };
 
 // The route of a problem that has a conversion.

@@ -8,12 +8,27 @@ namespace restride::copy {
 namespace {
 
 // Aligning the tiles of a loop takes one more of them.
-constexpr Index kTilesToAlign = 16;
+constexpr Index kTilesToAlign = 8;
 // A longer burst of prefetches only waits for itself, and a longer list takes too much memory.
 constexpr Index kMostLinesAtOnce = 128;
 constexpr Index kMostLinesAhead = 4096;
 // The two partial lines of a longer run hardly count.
 constexpr Index kLongRun = 8 << 10;
+
+const TileGoal& goal_for_copy(const Kind& kind) {
+  const Tuning& tuning = kind.tuning;
+  if (kind.staging == Staging::source) return tuning.gathered_tile;
+  if (kind.staging == Staging::target || !kind.family) return tuning.staged_transpose_tile;
+  if (kind.family == plan_move) return tuning.move_tile;
+  if (kind.family == plan_shuffle) return tuning.shuffle_tile;
+  // Whether one axis makes the source's runs, and so spaces the target's rows.
+  const Index width = kind.probe.block(kind.probe.source(), kind.probe.target()).width;
+  const bool even = std::ranges::any_of(kind.problem.axes, [&](const Axis& axis) {
+    return std::abs(axis.source) == width && !axis.listed() &&
+           axis.extent * width >= tuning.even_transpose_tile.source_run;
+  });
+  return even ? tuning.even_transpose_tile : tuning.transpose_tile;
+}
 
 Route copying_route(const Kind& kind) {
   const Route& probe = kind.probe;
@@ -23,12 +38,13 @@ Route copying_route(const Kind& kind) {
     route.move(route.source(), route.target(), kind.streams(route));
     return route;
   }
-  const auto family = probe.estimate(probe.source(), probe.target()).family;
-  Route route = kind.streaming_route_or(kind.collides || !family   ? tuning.staged_transpose_tile
-                                        : family == plan_move      ? tuning.move_tile
-                                        : family == plan_transpose ? tuning.transpose_tile
-                                                                   : tuning.shuffle_tile);
-  kind.deliver(route, [&](const Layout& to) { route.rearrange(route.source(), to); });
+  Route route = kind.streaming_route_or(goal_for_copy(kind));
+  Layout from = route.source();
+  if (kind.staging == Staging::source && !kind.streams(route)) {
+    from = route.mirror(kSource, true);
+    route.move(route.source(), from, false);
+  }
+  kind.deliver(route, [&](const Layout& to) { route.rearrange(from, to); });
   return route;
 }
 

@@ -108,9 +108,17 @@ Layout Route::stage_in(const Order& order, Index width, int run_axes) {
   return layout;
 }
 
-Layout Route::mirror_target() {
-  const Order order = memory_order(tile_, kTarget);
-  return stage_in(order, target_.width, contiguous(target_, order).first);
+Layout Route::mirror(Side side, bool spreads) {
+  const Layout& layout = side == kSource ? source_ : target_;
+  const Order order = memory_order(tile_, side);
+  int run_axes = contiguous(layout, order).first;
+  for (int i = 1; spreads && i < run_axes; ++i) {
+    if (tile_[order[i]].extent > 1 && layout.strides[order[i]] % (8 * kLineBytes) == 0)
+      run_axes = i;
+  }
+  Layout mirrored = stage_in(order, layout.width, run_axes);
+  mirrored.swapped = layout.swapped;
+  return mirrored;
 }
 
 std::pair<int, Index> Route::contiguous(const Layout& layout, const Order& order) const {

@@ -28,8 +28,9 @@ class Route {
   // New scratch memory, packed in `order`. If the innermost `run_axes` form a long run, each run
   // starts on a cache line, and on another set than the one before.
   Layout stage_in(const Order& order, Index width, int run_axes = 0);
-  // New scratch memory from which whole runs can be moved to the target.
-  Layout mirror_target();
+  // New scratch memory that whole runs of one side can be moved to or from. With `spreads`, a run
+  // is cut where its parts would share cache sets.
+  Layout mirror(Side side, bool spreads);
   // How many of the axes in `order` are contiguous in `layout`, and their elements.
   std::pair<int, Index> contiguous(const Layout& layout, const Order& order) const;
 

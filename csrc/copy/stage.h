@@ -70,8 +70,9 @@ double plan_move(const Block& block, const Table& table, Stage* stage);
 double plan_shuffle(const Block& block, const Table& table, Stage* stage);
 double plan_transpose(const Block& block, const Table& table, Stage* stage);
 
+using Family = double (*)(const Block&, const Table&, Stage*);
 struct Choice {
-  double (*family)(const Block&, const Table&, Stage*);
+  Family family;
   double cost;
 };
 Choice cheapest(const Block& block, const Table& table);

@@ -41,10 +41,13 @@ struct Tuning {
   // Long runs and shuffles pass once, and are cut only to be shared out. ("stack", "depth")
   TileGoal run_tile = {128 << 10, 1024, 1024};
   TileGoal shuffle_tile = {256 << 10, 256, 256};
-  // Long enough that few lines are shared between tiles, and fetched twice. ("1000", random_views)
-  TileGoal transpose_tile = {64 << 10, 512, 1024};
+  // Few target rows are open at once, so that their half-written lines stay put. The processor
+  // keeps up with more if they are evenly spaced. (random_views, "1000")
+  TileGoal transpose_tile = {64 << 10, 192, 1024};
+  TileGoal even_transpose_tile = {64 << 10, 512, 1024};
   // Through scratch memory in the first level. ("1024", "convert")
   TileGoal staged_transpose_tile = {32 << 10, 128, 256};
+  TileGoal gathered_tile = {32 << 10, 512, 128};  // ("512, 512", "64, 64")
   TileGoal staged_tile = {16 << 10, 128, 128};
   // A conversion sweeps the side of the wider dtype, and wants long runs there. ("transposed to")
   TileGoal widened_transpose_tile = {32 << 10, 128, 1024};

@@ -71,7 +71,7 @@ def explain(x: ArrayLike, *, out: Array | None = None) -> str:
 
     The text is for people, and may change with any release.
 
-    >>> rs.explain(np.zeros((256, 256), np.float32).T).split()[0]
+    >>> rs.explain(np.zeros((300, 500), np.float32).T).split()[0]
     'transpose'
     """
     source = as_array(x, "x")
