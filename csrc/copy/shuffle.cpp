@@ -1,7 +1,7 @@
 // Planning a periodic shuffle: the axis to run along, how many positions form a group, the windows
 // that cover a group on each side, and the tables that map one set of windows to the other.
 //
-// A window lies wholly between the first and last byte that it serves, or is masked. So no load
+// A window lies wholly between the first and last byte of its row, or is masked. So no load
 // strays, and no store needs a second path for the end of a row.
 #include <algorithm>
 #include <array>
@@ -243,6 +243,15 @@ class Planner {
     return places;
   }
 
+  // A short window may reach on towards the positions that follow, while there are enough of them.
+  Index unmasked_groups() const {
+    const Index length = best_.pattern.length, step = best_.pattern.axes[0].source;
+    if (best_.source.access != Access::masked) return length;
+    if (step <= 0) return 0;
+    const Index reach = divide_up(table_.vector_bytes - best_.source.cover.span, step);
+    return std::max<Index>(0, length - reach) / best_.group;
+  }
+
   void fill_tables(ShuffleStep& step) const;
 
   const Block& block_;
@@ -319,6 +328,7 @@ void Planner::build(Stage& stage) const {
   const Axis& along = best_.pattern.axes[0];
   step.shuffle = {.length = best_.pattern.length,
                   .group = best_.group,
+                  .unmasked = unmasked_groups(),
                   .source_step = along.source,
                   .target_step = along.target,
                   .outputs = int(out.vectors),

@@ -33,8 +33,9 @@ class Port {
     }
   }
 
-  RESTRIDE_INLINE Vector read(const Byte* group, int i) const {
-    if constexpr (How == Access::whole) return load<Vector>(group + offset(i));
+  RESTRIDE_INLINE Vector read(const Byte* group, int i, bool unmasked) const {
+    if (How == Access::whole || (How == Access::masked && unmasked))
+      return load<Vector>(group + offset(i));
     if constexpr (How == Access::masked) return load_masked(group + offset(i), mask(i));
     return from_lanes<kVectorBytes>(
         [&](int lane) RESTRIDE_LAMBDA { return load<Lane>(locate(group, i, lane)); });
@@ -90,12 +91,14 @@ void shuffle(const Byte* source, Byte* target, const Offsets& offsets, const Shu
 
   const Index last = pattern.length - pattern.group;
   const Index groups = (last + pattern.group - 1) / pattern.group;  // before the last
+  const Index unmasked =
+      Load == Access::masked && kNativeMasks ? lesser(pattern.unmasked, groups) : 0;
   const Index source_step = pattern.group * pattern.source_step;
   const Index target_step = pattern.group * pattern.target_step;
   Vector inputs[Inputs];
-  const auto read = [&](const Byte* from) RESTRIDE_LAMBDA {
+  const auto read = [&](const Byte* from, bool unmasked) RESTRIDE_LAMBDA {
     RESTRIDE_UNROLL
-    for (int i = 0; i < Inputs; ++i) inputs[i] = in.read(from, i);
+    for (int i = 0; i < Inputs; ++i) inputs[i] = in.read(from, i, unmasked);
   };
   const auto write = [&](Byte* to) RESTRIDE_LAMBDA {
     if constexpr (Outputs) {
@@ -119,14 +122,19 @@ void shuffle(const Byte* source, Byte* target, const Offsets& offsets, const Shu
     Byte* const target_row = target + offsets.target[repeat];
     const Byte* from = row;
     Byte* to = target_row;
-    if (repeats_source) read(row);
-    for (Index left = groups; left; --left) {
-      if (!repeats_source) read(from);
-      write(to);
-      from = opaque(from + source_step);
-      to = opaque(to + target_step);
-    }
-    if (!repeats_source) read(row + last * pattern.source_step);
+    if (repeats_source) read(row, false);
+    const auto run_groups = [&](Index count, bool unmasked) RESTRIDE_LAMBDA {
+      for (; count; --count) {
+        if (!repeats_source) read(from, unmasked);
+        write(to);
+        from = opaque(from + source_step);
+        to = opaque(to + target_step);
+      }
+    };
+    // A masked load is slow to bring in a line.
+    run_groups(unmasked, true);
+    run_groups(groups - unmasked, false);
+    if (!repeats_source) read(row + last * pattern.source_step, false);
     write(target_row + last * pattern.target_step);
   }
 }
@@ -158,7 +166,8 @@ ShuffleKernel find_by_access(int inputs, int outputs) {
     return shuffle<1, 0, Load, Store>;
   } else if constexpr (kNativeMasks && (Load == Access::whole || Store == Access::whole) &&
                        Load != Store) {
-    // A full mask costs next to nothing, and this halves the kernels.
+    // Only the last group loads by a full mask, which costs a store nothing. This halves the
+    // kernels.
     return find_by_access<Load == Access::whole ? Access::masked : Load,
                           Store == Access::whole ? Access::masked : Store>(inputs, outputs);
   } else if constexpr (kNativeMasks && Load == Access::lanes && Store == Access::lanes) {

@@ -66,6 +66,7 @@ enum class Access { whole, masked, lanes };
 struct Shuffle {
   Index length;
   Index group;
+  Index unmasked;  // the first so many groups may load whole vectors, whatever their masks
   Index source_step;
   Index target_step;
   int outputs;

@@ -44,8 +44,13 @@ RESTRIDE_INLINE Bytes<Size> load_row(const Byte* row) {
   if constexpr (Item == kWidthFor<Item>) {
     return load<Bytes<Size>>(row);
   } else {
-    const Vector packed = load_masked(row, (Word(1) << Size / 4 * 3) - 1), at = iota<Byte, Size>();
-    return shuffle_term<1>(&packed, at - at / Byte(kWidthFor<Item>) * Byte(Item / 3));
+    // Two overlapping halves, because a masked load is slow to bring in a line.
+    constexpr int kHalf = Size / 2, kSecond = Size / 4;
+    const Vector halves[] = {in_low_half(load<Bytes<kHalf>>(row)),
+                             in_low_half(load<Bytes<kHalf>>(row + kSecond))};
+    const Vector place = iota<Byte, Size>();
+    const Vector at = place - place / Byte(kWidthFor<Item>) * Byte(Item / 3);
+    return shuffle_term<2>(halves, at < Byte(kHalf) ? at : at + Byte(Size - kSecond));
   }
 }
 

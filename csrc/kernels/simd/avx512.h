@@ -23,6 +23,9 @@ using Ints = Pack<std::int32_t, 16>;
 RESTRIDE_INLINE Vector join(Bytes<32> low, Bytes<32> high) {
   return Vector(_mm512_inserti64x4(_mm512_castsi256_si512(__m256i(low)), __m256i(high), 1));
 }
+RESTRIDE_INLINE Vector in_low_half(Bytes<32> v) {
+  return Vector(_mm512_castsi256_si512(__m256i(v)));
+}
 RESTRIDE_INLINE Bytes<32> low_half(Vector v) {
   return Bytes<32>(_mm512_castsi512_si256(__m512i(v)));
 }
