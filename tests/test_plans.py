@@ -80,6 +80,7 @@ def test_a_few_open_rows_avoid_a_crowded_target(isa, channels):
 def test_a_crowded_source_is_gathered_first(isa):
     assert families(array(64, 4096, dtype="u1").T) == ["move", "transpose"]
     assert families(array(512, 512, dtype="f4").T) == ["move", "transpose"]
+    assert families(array(64, 4096, dtype="u1")[:, ::-1].T) == ["transpose"]
 
 
 def test_wide_items_avoid_a_crowded_target_without_scratch_memory(isa):

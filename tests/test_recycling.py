@@ -1,4 +1,4 @@
-"""Large results are aligned, behave as NumPy's own, and reuse the memory that a loop frees."""
+"""Results are aligned, behave as NumPy's own, and reuse the memory that a loop frees."""
 
 import pickle
 import tracemalloc
@@ -33,6 +33,15 @@ def test_large_results_start_on_a_cache_line(rng):
     results = [rs.copy(x), rs.pixel_shuffle(x, 2), *rs.unstack(x), *rs.cond_take(x, x, "gt", 0)]
     assert [result.ctypes.data % 64 for result in results] == [0] * 8
     assert all(result.flags.owndata and result.base is None for result in results)
+
+
+def test_a_recycled_block_holds_any_size_that_it_is_given_for(rng):
+    x = random_array(rng, 2**19, np.uint8)
+    results = {}
+    for step, size in enumerate(rng.integers(2**17, 2**19, 2000)):
+        if held := results.get(step % 7):
+            assert np.array_equal(held[0], x[-held[0].size :])
+        results[step % 7] = [rs.copy(x[-size:])]
 
 
 def test_numpy_keeps_its_handler_even_after_an_error():
@@ -87,6 +96,21 @@ class TestKeptMemory:
         """
         assert run(script) == ["0", "1", "1", "1"]
 
+    @pytest.mark.parametrize(
+        "call", ["rs.cond_take(y, y)", "rs.unstack(y.reshape(-1, 4), axis=1)", "rs.copy(x)"]
+    )
+    def test_a_loop_takes_no_page_faults(self, call):
+        script = f"""
+            y = np.ones(300_000)
+            for _ in range(2):
+                before = resource.getrusage(resource.RUSAGE_SELF).ru_minflt
+                for _ in range(5):
+                    results = [{call} for _ in range(2)]
+                    del results
+            print(resource.getrusage(resource.RUSAGE_SELF).ru_minflt - before)
+        """
+        assert int(*run(script)) < 20
+
     def test_a_live_result_is_never_handed_out_again(self):
         script = """
             results = [rs.copy(x) for _ in range(3)]
@@ -117,6 +141,14 @@ class TestKeptMemory:
             print(held())
         """
         assert run(script, RESTRIDE_KEEP_MB=limit) == [blocks]
+
+    def test_small_blocks_have_a_lower_limit(self):
+        script = """
+            for _ in range(3):
+                [rs.copy(x[: 2**20]) for _ in range(100)]
+            print(held())
+        """
+        assert run(script, MALLOC_MMAP_THRESHOLD_="65536") == ["2"]
 
     def test_it_is_given_up_before_memory_runs_out(self):
         script = """

@@ -32,6 +32,10 @@ inline std::span<const Index> shape_of(const py::array& array) {
 inline std::span<const Index> strides_of(const py::array& array) {
   return {array.strides(), std::size_t(array.ndim())};
 }
+// A loop, because ranges::equal calls memcmp, which takes longer over so few numbers.
+inline bool same_shape(std::span<const Index> first, std::span<const Index> second) {
+  return std::ranges::equal(first, second, [](Index a, Index b) { return a == b; });
+}
 inline const Byte* data_of(const py::array& array) {
   return static_cast<const Byte*>(array.data());
 }

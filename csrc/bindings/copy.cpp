@@ -66,7 +66,7 @@ struct Treatment {
 
 void copy_array(const py::array& source, py::array target, const Treatment& treatment) {
   const auto shape = shape_of(target);
-  require(std::ranges::equal(shape_of(source), shape), "shapes differ");
+  require(same_shape(shape_of(source), shape), "shapes differ");
   copy::Problem problem = treatment.problem(source.itemsize(), target.itemsize(), shape);
   for (Index i = 0; i < std::ssize(shape); ++i) {
     problem.axes.add(
@@ -94,7 +94,7 @@ void copy_list(const py::list& list, py::array whole, copy::Side listed,
   copy::Slices slices(listed, shape);
   for (const py::handle item : arrays) {
     const py::array array = as_array(item);
-    require(std::ranges::equal(shape_of(array), shape.subspan(1)) && array.itemsize() == width &&
+    require(same_shape(shape_of(array), shape.subspan(1)) && array.itemsize() == width &&
                 (stacks || array.writeable()),
             "an array of the list does not fit");
     slices.add(data_of(array), strides_of(array));

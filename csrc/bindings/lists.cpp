@@ -28,7 +28,7 @@ bool are_alike(const py::list& items) {
   for (const py::handle item : items) {
     if (Py_TYPE(item.ptr()) != numpy.PyArray_Type_) return false;
     const py::array array = as_array(item), first = as_array(PyList_GET_ITEM(items.ptr(), 0));
-    if (!std::ranges::equal(shape_of(array), shape_of(first)) || !array.dtype().is(first.dtype())) {
+    if (!same_shape(shape_of(array), shape_of(first)) || !array.dtype().is(first.dtype())) {
       return false;
     }
   }
@@ -59,6 +59,10 @@ bool are_separate_buffers(const py::list& arrays) {
 }  // namespace
 
 void bind_lists(py::module_& module) {
+  module.def("bounds", [](const py::array& array) {
+    const Bounds bounds = bounds_of(array);
+    return std::pair(bounds.low, bounds.high);
+  });
   module.def("are_alike", are_alike);
   module.def("are_clear_of", are_clear_of);
   module.def("are_separate_buffers", are_separate_buffers);

@@ -3,16 +3,19 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
+#include <new>
 
 namespace restride::bindings {
 namespace {
 
-// glibc reuses smaller blocks by itself.
-constexpr std::size_t kLarge = (32 << 20) - 4096;
-constexpr std::size_t kMostFreed = 16;
-// Advice on part of a huge page would split it.
-constexpr std::uintptr_t kHugePage = 2 << 20;
+// The system may take the pages of a large block at any time. To offer it those of a small one
+// takes as long as filling them, so only as many of these are kept as glibc may keep by itself.
+constexpr std::size_t kLargeBlock = 32 << 20;
+constexpr std::size_t kMostSmallBytes = 64 << 20;
+constexpr std::size_t kHugePage = 2 << 20;
+constexpr std::chrono::milliseconds kBetweenExpiries(100);
 
 // Lies just before the data.
 struct alignas(16) Header {
@@ -21,40 +24,33 @@ struct alignas(16) Header {
   bool recurs;
 };
 
-Header& header_of(Byte* data) { return reinterpret_cast<Header*>(data)[-1]; }
+Header& header_of(void* data) { return static_cast<Header*>(data)[-1]; }
 
-void let_system_reclaim(Byte* data, std::size_t bytes) {
-  const std::uintptr_t first = (std::uintptr_t(data) + kHugePage - 1) / kHugePage * kHugePage;
+std::size_t if_small(std::size_t bytes) { return bytes < kLargeBlock ? bytes : 0; }
+
+// Whole huge pages, since advice on part of one would split it; and not the first line.
+void offer_pages(Byte* data, std::size_t bytes) {
+  const std::uintptr_t first = (std::uintptr_t(data) / kHugePage + 1) * kHugePage;
   const std::uintptr_t end = (std::uintptr_t(data) + bytes) / kHugePage * kHugePage;
   madvise(reinterpret_cast<void*>(first), end - first, MADV_FREE);
 }
 
 }  // namespace
 
-Byte* Recycler::allocate(std::size_t bytes) {
-  if (Byte* data = bytes < kLarge ? allocate_fresh(bytes, false) : allocate_large(bytes))
-    return data;
-  forget_before(Clock::time_point::max());
-  return allocate_fresh(bytes, false);
+Recycler::Size Recycler::rounded(std::size_t bytes) {
+  const std::size_t last = std::max<std::size_t>(bytes, kLineBytes) - 1;
+  const int shift = std::bit_width(last / (2 * kSizesPerDoubling));
+  const std::size_t steps = (last >> shift) + 1;
+  return {shift * kSizesPerDoubling + int(steps), steps << shift};
 }
 
-Byte* Recycler::allocate_large(std::size_t bytes) {
-  // The results of a selection differ a little from call to call.
-  const std::size_t slack = bytes / 16;
-  const auto is_alike = [=](const Freed& freed) {
-    return freed.bytes >= bytes - slack && freed.bytes <= bytes + 2 * slack;
-  };
-  const auto kept = std::ranges::find_if(freed_, [&](const Freed& freed) {
-    return freed.data && freed.bytes >= bytes && is_alike(freed);
-  });
-  if (kept != freed_.end()) {
-    Byte* const data = kept->data;
-    freed_.erase(kept);
-    return data;
-  }
-  if (bytes + slack <= limit_ && std::ranges::any_of(freed_, is_alike)) {
-    return allocate_fresh(bytes + slack, true);
-  }
+Byte* Recycler::allocate(std::size_t bytes) {
+  const Size size = rounded(bytes);
+  Shelf& shelf = shelves_[size.number];
+  if (shelf.newest) return take(shelf, shelf.newest);
+  const bool recurs = size.bytes <= limit_ && shelf.last_freed > Clock::now() - kPatience;
+  if (Byte* data = allocate_fresh(recurs ? size.bytes : bytes, recurs)) return data;
+  forget_before(Clock::time_point::max());
   return allocate_fresh(bytes, false);
 }
 
@@ -76,19 +72,33 @@ Byte* Recycler::resize(Byte* data, std::size_t bytes) {
 
 void Recycler::release(Byte* data) {
   const Header header = header_of(data);
-  if (header.bytes < kLarge) return give_back(data);
-  if (header.recurs) {
-    let_system_reclaim(data, header.bytes);
-  } else {
-    give_back(data);
+  Shelf& shelf = shelves_[rounded(header.bytes).number];
+  shelf.last_freed = Clock::now();
+  if (!header.recurs) return give_back(data);
+  // The loop that is running comes before those that may have ended.
+  if (!has_room_for(header.bytes) && kept_bytes_ > shelf.bytes) {
+    forget_before(Clock::time_point::max(), &shelf);
   }
-  freed_.push_back({header.recurs ? data : nullptr, header.bytes, Clock::now()});
-  const auto kept_bytes = [this] {
-    std::size_t bytes = 0;
-    for (const Freed& freed : freed_) bytes += freed.data ? freed.bytes : 0;
-    return bytes;
-  };
-  while (freed_.size() > kMostFreed || kept_bytes() > limit_) forget_oldest();
+  if (!has_room_for(header.bytes)) return give_back(data);
+  if (header.bytes >= kLargeBlock) offer_pages(data, header.bytes);
+  shelf.newest = new (data) Kept{shelf.newest, shelf.last_freed};
+  shelf.bytes += header.bytes;
+  kept_bytes_ += header.bytes;
+  small_bytes_ += if_small(header.bytes);
+}
+
+bool Recycler::has_room_for(std::size_t bytes) const {
+  return kept_bytes_ + bytes <= limit_ && small_bytes_ + if_small(bytes) <= kMostSmallBytes;
+}
+
+Byte* Recycler::take(Shelf& shelf, Kept*& link) {
+  Kept* const kept = link;
+  link = kept->older;
+  const std::size_t bytes = header_of(kept).bytes;
+  shelf.bytes -= bytes;
+  kept_bytes_ -= bytes;
+  small_bytes_ -= if_small(bytes);
+  return reinterpret_cast<Byte*>(kept);
 }
 
 void Recycler::give_back(Byte* data) {
@@ -96,13 +106,14 @@ void Recycler::give_back(Byte* data) {
   heap_.release(heap_.context, data - header.offset, header.bytes + kLineBytes);
 }
 
-void Recycler::forget_oldest() {
-  if (freed_.front().data) give_back(freed_.front().data);
-  freed_.erase(freed_.begin());
-}
-
-void Recycler::forget_before(Clock::time_point time) {
-  while (!freed_.empty() && freed_.front().time < time) forget_oldest();
+void Recycler::forget_before(Clock::time_point time, const Shelf* spared) {
+  for (Shelf& shelf : shelves_) {
+    if (&shelf == spared) continue;
+    Kept** link = &shelf.newest;
+    while (*link && (*link)->time >= time) link = &(*link)->older;
+    while (*link) give_back(take(shelf, *link));
+  }
+  next_expiry_ = Clock::now() + kBetweenExpiries;
 }
 
 }  // namespace restride::bindings

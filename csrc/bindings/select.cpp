@@ -80,7 +80,7 @@ py::object take(py::handle data, const py::array& mask, py::handle test, py::han
     int overflows;
     first = PyLong_AsLongAndOverflow(axis.ptr(), &overflows);
     if (holds_references(array) || first > shape.size() || covered.size() > shape.size() - first ||
-        !std::ranges::equal(shape.subspan(first, covered.size()), covered)) {
+        !same_shape(shape.subspan(first, covered.size()), covered)) {
       return py::none();
     }
     dtype = array.dtype();

@@ -92,11 +92,9 @@ bool needs_no_plan(const Problem& problem) {
 void run_unplanned(Problem& problem, Operands operands) {
   Move move = {problem.fold(problem.source_width), 1, 0, 0};
   Axes& axes = problem.axes;
-  const Axis* longest =
-      std::ranges::max_element(axes, {}, [](const Axis& a) { return a.listed() ? 0 : a.extent; });
-  if (longest != axes.end() && !longest->listed()) {
-    move = {move.width, longest->extent, longest->source, longest->target};
-    axes.remove(int(longest - axes.begin()));
+  if (const int i = stepped_axis(axes, move.width); i >= 0) {
+    move = {move.width, axes[i].extent, axes[i].source, axes[i].target};
+    axes.remove(i);
   }
   Index sources[kMostUnplannedRuns], targets[kMostUnplannedRuns];
   const Index repeats = enumerate(axes, kSource, 0, sources) - sources;
@@ -158,7 +156,7 @@ std::string explain(Problem& problem) {
     } else {
       const Plan& plan = cached_plan(problem);
       text = describe(plan);
-      threads = threads_for(problem.traffic(), plan.tiles);
+      threads = threads_for(problem.line_traffic(), plan.tiles);
     }
   }
   return text + "; " + active_table().name + ", " + std::to_string(threads) +

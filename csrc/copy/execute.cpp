@@ -184,7 +184,7 @@ class Worker {
 
 void execute(const Plan& plan, const Problem& problem, const Operands& operands) {
   const Grid grid(plan, operands);
-  parallel_for(grid.tiles(), problem.traffic(), [&](Index begin, Index end) {
+  parallel_for(grid.tiles(), problem.line_traffic(), [&](Index begin, Index end) {
     Worker worker(plan, problem, operands);
     Grid::Place place;
     grid.find(begin, place);

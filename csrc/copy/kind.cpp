@@ -74,7 +74,7 @@ bool has_aligned_rows(const Problem& problem) {
   });
 }
 
-// Both limits are on the rows of one block of a transpose. ("56, 56", "512, 512", "64, 64")
+// Both limits are on the rows of one block of a transpose. ("28, 28", "512, 512", "64, 64")
 constexpr Index kStoresPerSet = 8;
 constexpr Index kLoadsPerSet = 16;
 
@@ -85,7 +85,11 @@ Staging choose_staging(const Problem& problem, const Route& probe, Family family
     return rows_per_set(problem, tile, side, std::max<Index>(1, kLineBytes / width));
   };
   if (!family) return crowded ? Staging::target : Staging::none;
-  if (!crowded) return in_block(kSource) > kLoadsPerSet ? Staging::source : Staging::none;
+  // Only rows that run upwards can be moved whole.
+  const Index source_run = probe.contiguous(probe.source(), memory_order(tile, kSource)).second;
+  const bool gathers = source_run * problem.source_width >= kLineBytes;
+  if (!crowded)
+    return gathers && in_block(kSource) > kLoadsPerSet ? Staging::source : Staging::none;
   // A kernel that has few target rows open can finish them before it starts on others. That takes
   // it down the source's rows, which must then not be crowded too.
   constexpr Index kWideItem = 8;
@@ -93,7 +97,7 @@ Staging choose_staging(const Problem& problem, const Route& probe, Family family
       width >= kWideItem || (has_aligned_rows(problem) && in_block(kTarget) <= kStoresPerSet);
   if (!few_open) return Staging::target;
   if (!is_crowded(problem, tile, kSource)) return Staging::none;
-  return width < kWideItem ? Staging::source : Staging::target;
+  return gathers && width < kWideItem ? Staging::source : Staging::target;
 }
 
 }  // namespace

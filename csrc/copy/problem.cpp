@@ -76,6 +76,12 @@ Index Walk::fold(Index width) {
   return width;
 }
 
+Index Problem::line_traffic() const {
+  Index closest = kLineBytes;
+  for (const Axis& axis : axes) closest = std::min(closest, std::abs(axis.source));
+  return axes.volume() * (std::max(closest, source_width) + target_width);
+}
+
 Index* enumerate(std::span<const Axis> axes, Side side, Index origin, Index* offsets) {
   offsets[0] = origin;
   Index count = 1;

@@ -100,6 +100,8 @@ struct Problem : Walk {
 
   // Bytes read plus bytes written.
   Index traffic() const { return axes.volume() * (source_width + target_width); }
+  // The same, with the gaps that come along in the source's cache lines.
+  Index line_traffic() const;
 };
 
 struct Operands {

@@ -8,19 +8,18 @@ namespace {
 // A shorter innermost loop spends more on its set-up than it gains in locality.
 constexpr Index kShortLoop = 8;
 
-// The axis that a move steps along, or -1: the target's innermost if it is long, else the longest.
-int stepped_axis(const Block& block) {
+}  // namespace
+
+int stepped_axis(const Axes& axes, Index width) {
   int best = -1;
-  for (int i = 0; i < block.axes.size(); ++i) {
-    const Axis& axis = block.axes[i];
+  for (int i = 0; i < axes.size(); ++i) {
+    const Axis& axis = axes[i];
     if (axis.listed()) continue;
-    if (i == 0 && (axis.extent >= kShortLoop || block.width >= kShortLoop * kLineBytes)) return i;
-    if (best < 0 || axis.extent > block.axes[best].extent) best = i;
+    if (i == 0 && (axis.extent >= kShortLoop || width >= kShortLoop * kLineBytes)) return i;
+    if (best < 0 || axis.extent > axes[best].extent) best = i;
   }
   return best;
 }
-
-}  // namespace
 
 void Stage::repeat_over(const Walk& walk) {
   steps = repeats = walk.axes.volume();
@@ -36,7 +35,7 @@ void Stage::add_offsets(const Axes& axes, Side side, Index origin) {
 }
 
 double plan_move(const Block& block, const Table& table, Stage* stage) {
-  const int stepped = stepped_axis(block);
+  const int stepped = stepped_axis(block.axes, block.width);
   const Axis along = stepped < 0 ? Axis{1, 0, 0, 0, false} : block.axes[stepped];
   if (stage) {
     Walk others = block;

@@ -62,6 +62,9 @@ struct Stage {
   void add_offsets(const Axes& axes, Side side, Index origin = 0);
 };
 
+// The axis that a move steps along, or -1: the target's innermost if it is long, else the longest.
+int stepped_axis(const Axes& axes, Index width);
+
 // Costs are rough cycles with the tile in cache. They rank kernels, and predict no time.
 constexpr double kImpossible = std::numeric_limits<double>::infinity();
 

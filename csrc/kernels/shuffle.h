@@ -41,6 +41,12 @@ class Port {
         [&](int lane) RESTRIDE_LAMBDA { return load<Lane>(locate(group, i, lane)); });
   }
 
+  template <int Count>
+  RESTRIDE_INLINE void fetch(const Byte* group, Index distance) const {
+    RESTRIDE_UNROLL
+    for (int i = 0; i < Count; ++i) prefetch(group, offset(i) + distance);
+  }
+
   RESTRIDE_INLINE void write(Byte* group, int i, Vector v) const {
     if constexpr (How == Access::whole) {
       store(group + offset(i), v);
@@ -120,11 +126,16 @@ void shuffle(const Byte* source, Byte* target, const Offsets& offsets, const Shu
     fetch_ahead(ahead);
     const Byte* const row = source + offsets.source[repeat];
     Byte* const target_row = target + offsets.target[repeat];
+    // The processor would look for what follows a flipped row on the wrong side of it.
+    const Index next_row = source_step < 0 && repeat + 1 < offsets.repeats
+                               ? offsets.source[repeat + 1] - offsets.source[repeat]
+                               : 0;
     const Byte* from = row;
     Byte* to = target_row;
     if (repeats_source) read(row, false);
     const auto run_groups = [&](Index count, bool unmasked) RESTRIDE_LAMBDA {
       for (; count; --count) {
+        if (Inputs <= kMostResident && next_row) in.template fetch<Inputs>(from, next_row);
         if (!repeats_source) read(from, unmasked);
         write(to);
         from = opaque(from + source_step);

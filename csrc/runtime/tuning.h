@@ -40,7 +40,7 @@ struct Tuning {
   TileGoal move_tile = {16 << 10, 512, 512};
   // Long runs and shuffles pass once, and are cut only to be shared out. ("stack", "depth")
   TileGoal run_tile = {128 << 10, 1024, 1024};
-  TileGoal shuffle_tile = {256 << 10, 256, 256};
+  TileGoal shuffle_tile = {192 << 10, 256, 256};
   // Few target rows are open at once, so that their half-written lines stay put. The processor
   // keeps up with more if they are evenly spaced. (random_views, "1000")
   TileGoal transpose_tile = {64 << 10, 192, 1024};

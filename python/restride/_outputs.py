@@ -114,18 +114,11 @@ def _overlap_each_other(arrays: list[Array]) -> bool:
         if _nests((columns, *first.shape), (step, *first.strides), first.itemsize):
             return False
     reaching: list[tuple[int, Array]] = []
-    for (low, high), array in sorted(((_bounds(a), a) for a in arrays), key=lambda pair: pair[0]):
+    for (low, high), array in sorted(
+        ((_core.bounds(a), a) for a in arrays), key=lambda pair: pair[0]
+    ):
         reaching = [(end, other) for end, other in reaching if end > low]
         if any(overlap(array, other) for _, other in reaching):
             return True
         reaching.append((high, array))
     return False
-
-
-def _bounds(array: Array) -> tuple[int, int]:
-    start = _core.address(array)
-    if array.flags.forc:
-        return start, start + array.nbytes
-    reach = [stride * (n - 1) for stride, n in zip(array.strides, array.shape, strict=True)]
-    below = sum(step for step in reach if step < 0)
-    return start + below, start + sum(reach) - below + array.itemsize

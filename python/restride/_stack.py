@@ -134,8 +134,8 @@ _BYTES_PER_ARRAY_OBJECT = 128
 def _ask_for_all(count: int, nbytes: int) -> None:
     """Ask for all the slices' memory at once, and give it back untouched.
 
-    The system would grant small pieces until it killed us. And glibc keeps only about as much
-    freed memory as the largest block that it has seen, so every call would fault its pages in.
+    The system would grant small pieces until it killed us. It also makes glibc keep that much
+    freed memory, which serves slices too small for us to recycle.
     """
     total = nbytes + count * _BYTES_PER_ARRAY_OBJECT
     try:
