@@ -23,7 +23,7 @@ from ._arguments import (
     reworded,
     scalar_name,
 )
-from ._engine import Operand, check_castable, slabs, window
+from ._casts import Operand, check_castable, slabs, window
 from ._outputs import apart_from, each_apart_from, target_for
 
 Batch = ArrayLike | Sequence[ArrayLike]

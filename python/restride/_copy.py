@@ -18,7 +18,7 @@ from ._arguments import (
     refuse_masked,
     reworded,
 )
-from ._engine import cast, check_castable, native_cast
+from ._casts import cast, check_castable, native_cast
 from ._outputs import apart_from, target_for
 
 _PYTHON_VALUES = (list, tuple, range, int, float, complex)

@@ -21,7 +21,7 @@ from ._arguments import (
     remembered,
     scalar_name,
 )
-from ._engine import SLAB, cast
+from ._casts import SLAB, cast
 from ._outputs import target_for
 
 _FLOAT64 = np.dtype(np.float64)

@@ -18,7 +18,7 @@ from ._arguments import (
     scalar_name,
     shown,
 )
-from ._engine import SLAB
+from ._casts import SLAB
 
 _RELATIONS = {
     "eq": np.equal,

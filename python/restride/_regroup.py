@@ -6,7 +6,7 @@ import numpy as np
 
 from . import _core
 from ._arguments import Array, Shape
-from ._engine import window
+from ._casts import window
 from ._outputs import apart_from, target_for
 
 Box = tuple[slice, ...]

@@ -21,7 +21,7 @@ from ._arguments import (
     is_number,
     reworded,
 )
-from ._engine import cast, check_castable
+from ._casts import cast, check_castable
 from ._outputs import apart_from_each, each_apart_from, target_for, targets_for
 
 

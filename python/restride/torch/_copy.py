@@ -8,7 +8,7 @@ from torch import Tensor
 
 from .. import _copy
 from .._arguments import Array, DType, as_axis
-from .._engine import native_cast
+from .._casts import native_cast
 from .._outputs import apart_from, target_for
 from ._dispatch import deliver, gradient_as, operand, operand_for, unobserved
 from ._views import as_array, as_dtype, as_tensor, run

@@ -1,4 +1,4 @@
-"""The copy engine as the operators see it: NumPy views in, with any dtype.
+"""Casts between any dtypes: by the copy engine where it can, and else by NumPy.
 
 A target has its source's shape and overlaps neither the source nor itself. A list stands for an
 array with one more leading axis.
