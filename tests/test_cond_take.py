@@ -140,3 +140,9 @@ def test_rank_64(engine, rng):
     values, indices = rs.cond_take(flat.T.reshape(shape).T, keep.reshape(shape[::-1]))
     assert_same(values, flat[keep])
     assert_same(indices, np.flatnonzero(keep))
+
+
+@pytest.mark.parametrize("axis", [-3, 2, 2**64, -(2**64)])
+def test_an_axis_out_of_range(axis):
+    with pytest.raises(np.exceptions.AxisError):
+        rs.cond_take(np.ones((3, 3)), np.ones(3), axis=axis)

@@ -77,7 +77,7 @@ def test_a_few_open_rows_avoid_a_crowded_target(isa, channels):
     assert families(array(channels, 57 * 57, dtype="f4").T) == ["transpose"]
 
 
-def test_a_crowded_source_is_gathered_first(isa):
+def test_a_crowded_source_is_staged_first(isa):
     assert families(array(64, 4096, dtype="u1").T) == ["move", "transpose"]
     assert families(array(512, 512, dtype="f4").T) == ["move", "transpose"]
     assert families(array(64, 4096, dtype="u1")[:, ::-1].T) == ["transpose"]

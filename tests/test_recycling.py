@@ -150,12 +150,13 @@ class TestKeptMemory:
         """
         assert run(script, MALLOC_MMAP_THRESHOLD_="65536") == ["2"]
 
-    def test_it_is_given_up_before_memory_runs_out(self):
-        script = """
+    @pytest.mark.parametrize("call", ["stack([x, x])", "unstack(np.broadcast_to(x, (2, len(x))))"])
+    def test_it_is_given_up_before_memory_runs_out(self, call):
+        script = f"""
             for _ in range(3):
                 rs.copy(x)
             resource.setrlimit(resource.RLIMIT_AS, (mapped() + x.nbytes * 3 // 2,) * 2)
-            print(rs.stack([x, x]).shape[0])
+            print(len(rs.{call}))
         """
         assert run(script) == ["2"]
 

@@ -243,3 +243,9 @@ def test_bad_arguments_are_named(argument, value, error):
     arguments = {"src": "NC", "dst": "CN", argument: value}
     with pytest.raises(error, match=f"^{argument}"):
         rs.relayout(np.zeros((2, 3)), **arguments)
+
+
+def test_padding_items_of_no_size():
+    x = np.ndarray((1, 3, 2, 2), "S0")
+    result = rs.relayout(x, "NCHW", "NCHW4")
+    assert (result.shape, result.dtype) == ((1, 1, 2, 2, 4), x.dtype)

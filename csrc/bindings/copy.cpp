@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "bindings/bindings.h"
+#include "bindings/numpy_api.h"
 #include "copy/conversion.h"
 #include "copy/slices.h"
 
@@ -117,11 +117,10 @@ void copy_any(py::handle source, py::handle target, const Treatment& treatment) 
 py::object copy_alike(py::handle source, py::object target) {
   if (target.is_none()) target = allocate(as_array(source).dtype(), shape_of(as_array(source)));
   if (!PyList_Check(source.ptr()) && holds_references(as_array(source))) {
-    const py::array array = as_array(target);
-    const auto copy_into = py::detail::npy_api::get().PyArray_CopyInto_;
-    if (outlasting_exit([&] { return copy_into(array.ptr(), source.ptr()); })) {
-      throw py::error_already_set();
-    }
+    load_numpy_api();
+    auto* from = reinterpret_cast<PyArrayObject*>(source.ptr());
+    auto* to = reinterpret_cast<PyArrayObject*>(as_array(target).ptr());
+    if (outlasting_exit([=] { return PyArray_CopyInto(to, from); })) throw py::error_already_set();
   } else {
     copy_any(source, target, {});
   }

@@ -1,7 +1,7 @@
 // Loops over lists of arrays, which in Python would take longer than copying small ones.
 #include <vector>
 
-#include "bindings/bindings.h"
+#include "bindings/numpy_api.h"
 
 namespace restride::bindings {
 namespace {
@@ -24,9 +24,8 @@ Bounds bounds_of(const py::array& array) {
 
 // Whether all are plain ndarrays with the shape and the dtype of the first.
 bool are_alike(const py::list& items) {
-  const auto& numpy = py::detail::npy_api::get();
   for (const py::handle item : items) {
-    if (Py_TYPE(item.ptr()) != numpy.PyArray_Type_) return false;
+    if (!is_plain_array(item)) return false;
     const py::array array = as_array(item), first = as_array(PyList_GET_ITEM(items.ptr(), 0));
     if (!same_shape(shape_of(array), shape_of(first)) || !array.dtype().is(first.dtype())) {
       return false;

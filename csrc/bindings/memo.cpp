@@ -12,6 +12,8 @@
 namespace restride::bindings {
 namespace {
 
+constexpr int kDeepest = 4;  // of nested lists
+
 class Key {
  public:
   // `holder` gets the objects that are known by their address, which must outlive the key.
@@ -21,20 +23,23 @@ class Key {
   bool add(PyObject* object, int depth = 0) {
     PyTypeObject* const type = Py_TYPE(object);
     if (!add_value(type)) return false;
-    if (type == &PyLong_Type) {
-      int overflows;
-      return add_value(PyLong_AsLongLongAndOverflow(object, &overflows)) && !overflows;
-    }
+    if (type == &PyLong_Type) return add_integer(object);
     if (type == &PyFloat_Type) return add_value(PyFloat_AS_DOUBLE(object));
     if (object == Py_None || type == &PyBool_Type) return add_value(object);
-    if (type == &PyUnicode_Type) {
-      return PyUnicode_IS_COMPACT_ASCII(object) &&
+    if (PyUnicode_Check(object)) {
+      hold(reinterpret_cast<PyObject*>(type));
+      return PyUnicode_IS_ASCII(object) &&
              add_sized(PyUnicode_DATA(object), PyUnicode_GET_LENGTH(object));
     }
     if (type == &PyBytes_Type)
       return add_sized(PyBytes_AS_STRING(object), PyBytes_GET_SIZE(object));
-    if (type == &PyTuple_Type || type == &PyList_Type) {
+    if (PyTuple_Check(object) || type == &PyList_Type) {
       const std::span items(PySequence_Fast_ITEMS(object), PySequence_Fast_GET_SIZE(object));
+      if (type != &PyTuple_Type && type != &PyList_Type) {  // such as torch.Size
+        hold(reinterpret_cast<PyObject*>(type));
+        if (!std::ranges::all_of(items, [](PyObject* item) { return PyLong_CheckExact(item); }))
+          return false;
+      }
       return depth < kDeepest && add_value(items.size()) &&
              std::ranges::all_of(items, [&](PyObject* item) { return add(item, depth + 1); });
     }
@@ -44,9 +49,19 @@ class Key {
   std::string_view bytes() const { return {bytes_, size_}; }
 
  private:
-  static constexpr int kDeepest = 4;
   // What is made of larger arguments is not worth its memory.
-  static constexpr std::size_t kLongest = 32 << 10;
+  static constexpr std::size_t kLongest = 64 << 10;
+
+  bool add_integer(PyObject* object) {
+    int overflows;
+    if (!add_value(PyLong_AsLongLongAndOverflow(object, &overflows)) || !add_value(char(overflows)))
+      return false;
+    if (!overflows) return true;
+    const unsigned long long value = PyLong_AsUnsignedLongLong(object);
+    if (!PyErr_Occurred()) return add_value(value);
+    PyErr_Clear();
+    return false;
+  }
 
   bool add_from_numpy(PyObject* object) {
     load_numpy_api();
@@ -74,6 +89,8 @@ class Key {
   }
 
   bool add_dtype(PyArray_Descr* dtype) {
+    // A StringDType owns its array's text, which a key must not keep alive.
+    if (PyDataType_REFCHK(dtype)) return false;
     const bool plain =
         PyDataType_ISNUMBER(dtype) && !PyDataType_HASFIELDS(dtype) && !PyDataType_METADATA(dtype);
     return add_value(plain) && (plain ? add_value(dtype->type_num) && add_value(dtype->byteorder)
@@ -82,8 +99,12 @@ class Key {
 
   static bool is_fixed(PyTypeObject* type) { return !PyType_HasFeature(type, Py_TPFLAGS_HEAPTYPE); }
 
-  bool add_address(PyObject* object) {
+  void hold(PyObject* object) {
     if (holder_) holder_->push_back(py::reinterpret_borrow<py::object>(object));
+  }
+
+  bool add_address(PyObject* object) {
+    hold(object);
     return add_value(object);
   }
 
@@ -118,6 +139,19 @@ class Key {
   std::unique_ptr<char[]> spilled_;
 };
 
+// `object` with copies of its lists and arrays, which no other thread can change.
+py::object snapshot(py::handle object, int depth = 0) {
+  if (depth < kDeepest && (PyList_CheckExact(object.ptr()) || PyTuple_CheckExact(object.ptr()))) {
+    py::list items;
+    for (const py::handle item : owned<py::tuple>(PySequence_Tuple(object.ptr()))) {
+      items.append(snapshot(item, depth + 1));
+    }
+    return PyList_CheckExact(object.ptr()) ? py::object(items) : py::tuple(items);
+  }
+  if (!is_plain_array(object)) return py::reinterpret_borrow<py::object>(object);
+  return owned(outlasting_exit([&] { return PyObject_CallMethod(object.ptr(), "copy", nullptr); }));
+}
+
 // The GIL guards it.
 class Memo {
  public:
@@ -132,20 +166,7 @@ class Memo {
       last_ = &*found;
       return found->second.result;
     }
-    const auto old = older_.find(key.bytes());
-    const py::object result = old == older_.end() ? call(arguments) : old->second.result;
-    // Another thread may have changed a list or an array during the call.
-    Entry entry = {result, {}};
-    if (Key again(&entry.held); again.add(arguments.ptr()) && again.bytes() == key.bytes()) {
-      Entries forgotten;
-      if (recent_.size() == capacity_) {
-        last_ = nullptr;
-        forgotten.swap(older_);
-        older_.swap(recent_);
-      }
-      last_ = &*recent_.emplace(key.bytes(), std::move(entry)).first;
-    }
-    return result;
+    return remember(snapshot(arguments));
   }
 
  private:
@@ -158,7 +179,24 @@ class Memo {
   };
   using Entries = std::unordered_map<std::string, Entry, Hash, std::equal_to<>>;
 
-  py::object call(const py::args& arguments) const {
+  py::object remember(const py::object& arguments) {
+    Entry entry;
+    Key key(&entry.held);
+    if (!key.add(arguments.ptr())) return call(arguments);
+    const auto old = older_.find(key.bytes());
+    const py::object result = entry.result =
+        old == older_.end() ? call(arguments) : old->second.result;
+    Entries forgotten;  // destroyed last, because that may run Python code
+    if (recent_.size() == capacity_) {
+      last_ = nullptr;
+      forgotten.swap(older_);
+      older_.swap(recent_);
+    }
+    last_ = &*recent_.emplace(key.bytes(), std::move(entry)).first;
+    return result;
+  }
+
+  py::object call(py::handle arguments) const {
     return owned(
         outlasting_exit([&] { return PyObject_Call(function_.ptr(), arguments.ptr(), nullptr); }));
   }

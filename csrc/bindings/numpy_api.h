@@ -15,4 +15,10 @@ static inline void load_numpy_api() {
   if (PyArray_ImportNumPyAPI() < 0) throw py::error_already_set();
 }
 
+// Whether it is an ndarray and no subclass.
+static inline bool is_plain_array(py::handle object) {
+  load_numpy_api();
+  return PyArray_CheckExact(object.ptr());
+}
+
 }  // namespace restride::bindings

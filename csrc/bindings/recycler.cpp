@@ -50,6 +50,17 @@ Byte* Recycler::allocate(std::size_t bytes) {
   if (shelf.newest) return take(shelf, shelf.newest);
   const bool recurs = size.bytes <= limit_ && shelf.last_freed > Clock::now() - kPatience;
   if (Byte* data = allocate_fresh(recurs ? size.bytes : bytes, recurs)) return data;
+  return allocate_keeping_none(bytes);
+}
+
+bool Recycler::could_allocate(std::size_t bytes) {
+  Byte* data = allocate_fresh(bytes, false);
+  if (!data) data = allocate_keeping_none(bytes);
+  if (data) give_back(data);
+  return data;
+}
+
+Byte* Recycler::allocate_keeping_none(std::size_t bytes) {
   forget_before(Clock::time_point::max());
   return allocate_fresh(bytes, false);
 }

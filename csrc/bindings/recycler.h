@@ -29,6 +29,8 @@ class Recycler {
   Byte* allocate(std::size_t bytes);
   Byte* resize(Byte* data, std::size_t bytes);
   void release(Byte* data);
+  // Asks the heap for so much, at the cost of what is kept if need be, and gives it back untouched.
+  bool could_allocate(std::size_t bytes);
 
   // Gives back what no loop has asked for lately.
   void expire() {
@@ -58,6 +60,7 @@ class Recycler {
 
   static Size rounded(std::size_t bytes);
   Byte* allocate_fresh(std::size_t bytes, bool recurs);
+  Byte* allocate_keeping_none(std::size_t bytes);
   bool has_room_for(std::size_t bytes) const;
   Byte* take(Shelf& shelf, Kept*& link);
   void give_back(Byte* data);

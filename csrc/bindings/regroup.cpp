@@ -58,7 +58,7 @@ void copy_pieces(const py::array& source, py::array& target, py::handle move, py
     const Index padding = written.pieces[i] - read.pieces[from];
     problem.axes.add({written.pieces[i], read.strides[from], written.strides[i], padding, false});
     if (padding == 0) continue;
-    require(padding > 0 && as_array(pad).nbytes() == source.itemsize(), "the pad does not fit");
+    require(padding > 0 && as_array(pad).nbytes() >= source.itemsize(), "the pad does not fit");
     problem.pad = data_of(as_array(pad));
   }
   const copy::Operands operands = {data_of(source) + read.offset,

@@ -68,17 +68,18 @@ double bytes_of(const py::dtype& dtype, std::span<const Index> shape) {
 
 // py::array's own constructors allocate vectors, which a small call cannot afford.
 py::array make_array(py::dtype dtype, std::span<const Index> shape) {
-  const auto& numpy = py::detail::npy_api::get();
+  load_numpy_api();
   if (dtype.itemsize() == 0) {  // the C API would widen an empty string to one character
     py::list extents;
     for (const Index extent : shape) extents.append(extent);
-    return py::handle(reinterpret_cast<PyObject*>(numpy.PyArray_Type_))(extents, dtype);
+    return py::handle(reinterpret_cast<PyObject*>(&PyArray_Type))(extents, dtype);
   }
-  // NumPy lets go of the GIL while it zeroes memory, as it does for strings and objects.
+  // NumPy's allocator lets go of the GIL while it zeroes memory, as it does for strings and
+  // objects.
   return owned<py::array>(outlasting_exit([&] {
-    return numpy.PyArray_NewFromDescr_(numpy.PyArray_Type_, dtype.release().ptr(),
-                                       int(shape.size()), shape.data(), nullptr, nullptr, 0,
-                                       nullptr);
+    return PyArray_NewFromDescr(&PyArray_Type,
+                                reinterpret_cast<PyArray_Descr*>(dtype.release().ptr()),
+                                int(shape.size()), shape.data(), nullptr, nullptr, 0, nullptr);
   }));
 }
 
@@ -106,6 +107,10 @@ void bind_results(py::module_& module) {
     return allocate(std::move(dtype), Extents(shape));
   });
   module.def("allocate_slices", allocate_slices);
+  module.def("could_allocate", [](std::size_t bytes) {
+    handler_capsule();
+    return recycler.could_allocate(bytes);
+  });
   module.def("keep_at_most", [](std::size_t bytes) { recycler.keep_at_most(bytes); });
 }
 

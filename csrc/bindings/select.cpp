@@ -2,7 +2,7 @@
 #include <numeric>
 #include <optional>
 
-#include "bindings/bindings.h"
+#include "bindings/numpy_api.h"
 #include "select/predicate.h"
 #include "select/selection.h"
 
@@ -71,15 +71,16 @@ py::object take(py::handle data, const py::array& mask, py::handle test, py::han
   py::dtype dtype;
   std::size_t first = 0;
   if (!data.is(no_data)) {
-    if (Py_TYPE(data.ptr()) != py::detail::npy_api::get().PyArray_Type_ ||
-        !PyLong_CheckExact(axis.ptr())) {
+    if (!is_plain_array(data) || !PyLong_CheckExact(axis.ptr())) {
       return py::none();
     }
     const auto array = py::reinterpret_borrow<py::array>(data);
     const auto shape = source.emplace(array).view.shape;
     int overflows;
-    first = PyLong_AsLongAndOverflow(axis.ptr(), &overflows);
-    if (holds_references(array) || first > shape.size() || covered.size() > shape.size() - first ||
+    const long given = PyLong_AsLongAndOverflow(axis.ptr(), &overflows);
+    first = given < 0 ? given + shape.size() : given;
+    if (overflows || holds_references(array) || first > shape.size() ||
+        covered.size() > shape.size() - first ||
         !same_shape(shape.subspan(first, covered.size()), covered)) {
       return py::none();
     }

@@ -10,6 +10,10 @@ constexpr Index kFewStreams = 12;
 // Of any first-level cache with 4 KB pages. Its 8 to 12 ways serve both sides of a copy.
 constexpr Index kCacheSets = 64;
 constexpr Index kRowsPerSet = 7;
+// What one block of a transpose may put on a set: of the target's rows, and of the source's.
+// ("28, 28", "512, 512", "64, 64")
+constexpr Index kStoresPerSet = 8;
+constexpr Index kLoadsPerSet = 16;
 
 Index footprint_of(const Problem& problem) {
   Index read = problem.source_width;
@@ -74,10 +78,6 @@ bool has_aligned_rows(const Problem& problem) {
   });
 }
 
-// Both limits are on the rows of one block of a transpose. ("28, 28", "512, 512", "64, 64")
-constexpr Index kStoresPerSet = 8;
-constexpr Index kLoadsPerSet = 16;
-
 Staging choose_staging(const Problem& problem, const Route& probe, Family family, bool crowded) {
   const Axes& tile = probe.tile();
   const Index width = probe.block(probe.source(), probe.target()).width;
@@ -85,11 +85,12 @@ Staging choose_staging(const Problem& problem, const Route& probe, Family family
     return rows_per_set(problem, tile, side, std::max<Index>(1, kLineBytes / width));
   };
   if (!family) return crowded ? Staging::target : Staging::none;
-  // Only rows that run upwards can be moved whole.
+  // Staging the source pays only before a transpose, and with whole lines to move.
   const Index source_run = probe.contiguous(probe.source(), memory_order(tile, kSource)).second;
-  const bool gathers = source_run * problem.source_width >= kLineBytes;
+  const bool stages_source =
+      family == plan_transpose && source_run * problem.source_width >= kLineBytes;
   if (!crowded)
-    return gathers && in_block(kSource) > kLoadsPerSet ? Staging::source : Staging::none;
+    return stages_source && in_block(kSource) > kLoadsPerSet ? Staging::source : Staging::none;
   // A kernel that has few target rows open can finish them before it starts on others. That takes
   // it down the source's rows, which must then not be crowded too.
   constexpr Index kWideItem = 8;
@@ -97,7 +98,7 @@ Staging choose_staging(const Problem& problem, const Route& probe, Family family
       width >= kWideItem || (has_aligned_rows(problem) && in_block(kTarget) <= kStoresPerSet);
   if (!few_open) return Staging::target;
   if (!is_crowded(problem, tile, kSource)) return Staging::none;
-  return gathers && width < kWideItem ? Staging::source : Staging::target;
+  return stages_source && width < kWideItem ? Staging::source : Staging::target;
 }
 
 }  // namespace

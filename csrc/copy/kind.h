@@ -30,7 +30,7 @@ struct Kind {
   const Route probe;          // over a middling tile
   const Index footprint;      // the bytes of both sides, a broadcast's counted once
   const bool scatters_reads;  // the source has more streams than hardware prefetchers follow
-  const bool transposes;      // either side has
+  const bool transposes;      // either side has that many
   const Family family;        // that does the probe in one stage, if it is a plain copy and one can
   const bool crowded;         // many rows of the target fall on one set of the first-level cache
   const Staging staging;

@@ -17,7 +17,7 @@ constexpr Index kLongRun = 8 << 10;
 
 const TileGoal& goal_for_copy(const Kind& kind) {
   const Tuning& tuning = kind.tuning;
-  if (kind.staging == Staging::source) return tuning.gathered_tile;
+  if (kind.staging == Staging::source) return tuning.staged_source_tile;
   if (kind.staging == Staging::target || !kind.family) return tuning.staged_transpose_tile;
   if (kind.family == plan_move) return tuning.move_tile;
   if (kind.family == plan_shuffle) return tuning.shuffle_tile;
@@ -112,15 +112,13 @@ Side alignable_side(const Axes& axes, const Axis& axis, Index tile) {
 }
 
 // Whether many streamed runs would end within a line, which only the next run of a row completes.
-bool needs_seams(const Axes& axes, const Plan& plan) {
+bool has_ragged_runs(const Axes& axes, const Plan& plan) {
   if (!plan.seams) return false;
   const Index run = std::get<MoveStep>(plan.stages.back().step).move.width;
-  return run < kLongRun && (run % kLineBytes || std::ranges::any_of(
-                                                    axes,
-                                                    [=](const Axis& axis) {
-                                                      return std::abs(axis.target) > run &&
-                                                             axis.target % kLineBytes;
-                                                    }));
+  const auto shifts_runs = [=](const Axis& axis) {
+    return std::abs(axis.target) > run && axis.target % kLineBytes;
+  };
+  return run < kLongRun && (run % kLineBytes || std::ranges::any_of(axes, shifts_runs));
 }
 
 void add_loops(const Axes& axes, const Axes& tile, bool aligns, Plan& plan) {
@@ -136,7 +134,7 @@ void add_loops(const Axes& axes, const Axes& tile, bool aligns, Plan& plan) {
   }
   // Tiles follow each other through the source: waiting for a load costs more than for a store.
   // But the runs of a row must come in turn to be joined.
-  const Side followed = needs_seams(axes, plan) ? kTarget : kSource;
+  const Side followed = has_ragged_runs(axes, plan) ? kTarget : kSource;
   std::ranges::sort(plan.loops, {},
                     [=](const Loop& loop) { return Word(std::abs(loop.axis.*followed)) - 1; });
 }

@@ -43,9 +43,10 @@ Index balance(const Axis& axis, Index tile, Index longest) {
   const auto evened = [&](Index count) { return round_up(divide_up(axis.extent, count), granule); };
   const auto covered = [&](Index extent) { return round_up(axis.extent, extent); };
   Index best = evened(divide_up(axis.extent, tile));
-  for (Index other = best + granule; other <= longest && covered(best) > axis.extent * 33 / 32;
+  for (Index other = best + granule; other <= longest && 30 * axis.extent < 29 * covered(best);
        other += granule) {
-    if (covered(other) < covered(best) * 31 / 32) best = other;
+    // The goal's size is given up only to save a thirtieth of the work.
+    if (30 * covered(other) < 29 * covered(best)) best = other;
   }
   return best;
 }
@@ -97,8 +98,9 @@ Axes choose_tile(const Problem& problem, const TileGoal& goal) {
     if (extent == whole[i].extent) continue;
     const Index longest =
         std::min({extent * 3 / 2, extent * kMostTileBytes / bytes, most_of(whole[i])});
-    bytes /= extent;
-    bytes *= extent = balance(whole[i], extent, longest);
+    const Index balanced = balance(whole[i], extent, longest);
+    bytes = bytes / extent * balanced;
+    extent = balanced;
   }
   return tile;
 }

@@ -177,8 +177,8 @@ ShuffleKernel find_by_access(int inputs, int outputs) {
     return shuffle<1, 0, Load, Store>;
   } else if constexpr (kNativeMasks && (Load == Access::whole || Store == Access::whole) &&
                        Load != Store) {
-    // Only the last group loads by a full mask, which costs a store nothing. This halves the
-    // kernels.
+    // This halves the kernels. A full mask costs a store nothing, and only a row's last load has
+    // it.
     return find_by_access<Load == Access::whole ? Access::masked : Load,
                           Store == Access::whole ? Access::masked : Store>(inputs, outputs);
   } else if constexpr (kNativeMasks && Load == Access::lanes && Store == Access::lanes) {

@@ -80,10 +80,11 @@ void stream_joined(const Byte* source, Byte* target, const Offsets& given, const
   const Offsets offsets = {given.repeats, given.source, given.target};
   for_runs(source, target, offsets, move, [&](const Byte* from, Byte* to) RESTRIDE_LAMBDA {
     const Index held = held_bytes(*seam);
-    // The last tile of a loop overlaps the one before, so the seam may end within the run.
+    // The last tile of a loop overlaps the one before, so the seam may end within the run. Runs are
+    // equally long, so the one that left it there has written all that comes before.
     Index at = Index(std::uintptr_t(seam->end) - std::uintptr_t(to));
     if (at >= 0 && at - held + kLineBytes <= width) {
-      at -= held;
+      at -= held;  // to the start of that line, which may lie before the run
       if (held) {
         RESTRIDE_UNROLL
         for (Index part = 0; part < kLineBytes; part += kVectorBytes) {
@@ -100,7 +101,9 @@ void stream_joined(const Byte* source, Byte* target, const Offsets& given, const
     }
     at = stream_lines(from, to, at, width, ahead);
     move_exactly<kLineBytes>(from + at, seam->line);
-    seam++->end = at < width || !to_alignment(to + width, kLineBytes) ? to + width : nullptr;
+    // A run that never reached the start of a line has been written already.
+    const bool reached_line = to_alignment(to + at, kLineBytes) == 0;
+    seam++->end = reached_line ? to + width : nullptr;
   });
 }
 

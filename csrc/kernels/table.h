@@ -198,7 +198,8 @@ struct Table {
   void (*positions)(const Word* bits, Index count, Index kept, Position* positions);
   // Writes `first` + each position as integers of `width` 4 or 8 bytes.
   void (*indices)(const Position* positions, Index kept, Index first, Byte* target, Index width);
-  // Both at once, or null where a word's positions do not fit a vector.
+  // Both at once, for a `first` that starts a word. Null where a word's positions do not fit a
+  // vector.
   void (*indices_of_bits)(const Word* bits, Index count, Index kept, Index first, Byte* target,
                           Index width);
   // Packs the `kept` of `count` contiguous values, of 1, 2, 4 or 8 bytes, whose bits are set.

@@ -47,7 +47,7 @@ struct Tuning {
   TileGoal even_transpose_tile = {64 << 10, 512, 1024};
   // Through scratch memory in the first level. ("1024", "convert")
   TileGoal staged_transpose_tile = {32 << 10, 128, 256};
-  TileGoal gathered_tile = {32 << 10, 512, 128};  // ("512, 512", "64, 64")
+  TileGoal staged_source_tile = {32 << 10, 512, 128};  // ("512, 512", "64, 64")
   TileGoal staged_tile = {16 << 10, 128, 128};
   // A conversion sweeps the side of the wider dtype, and wants long runs there. ("transposed to")
   TileGoal widened_transpose_tile = {32 << 10, 128, 1024};
@@ -65,7 +65,7 @@ struct Tuning {
 const Tuning& tuning();
 
 // For tests: threads, streaming stores, plans and tiles at any size, so that small arrays have
-// seams.
+// several tiles.
 void set_eager(bool eager);
 
 }  // namespace restride

@@ -30,7 +30,11 @@ CONVERSION_ERRORS = (TypeError, ValueError, OverflowError)
 
 
 def remembered(capacity: int) -> Callable[[_Function], _Function]:
-    """Like lru_cache, but by the exact types and bytes of positional arguments of any kind."""
+    """Like lru_cache, but by the exact types and bytes of positional arguments.
+
+    Those may be numbers, text, dtypes, and small lists and arrays; a call with anything else is
+    not remembered. Later calls share the result, so nothing may change it.
+    """
     return lambda function: _core.remembering(function, capacity)
 
 

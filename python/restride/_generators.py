@@ -45,7 +45,9 @@ def linspace(
     >>> rs.linspace(0, 1, 5, dtype=np.float32)
     array([0.  , 0.25, 0.5 , 0.75, 1.  ], dtype=float32)
     """
-    if dtype is None and isinstance(out, np.ndarray):
+    if dtype is not None:
+        dtype = as_dtype(dtype)  # on every call, because a record's names can be changed
+    elif isinstance(out, np.ndarray):
         dtype = out.dtype
     shape, wanted, fill = _linspace_filler(start, stop, num, bool(endpoint), dtype)
     target = target_for(out, shape, wanted)
@@ -121,14 +123,14 @@ def _zeros_and_one(rows: int, cols: int, dtype: DType) -> tuple[Array, Array]:
 
 @remembered(64)
 def _linspace_filler(
-    start: Any, stop: Any, num: Any, endpoint: bool, dtype: npt.DTypeLike | None
+    start: Any, stop: Any, num: Any, endpoint: bool, dtype: DType | None
 ) -> tuple[tuple[int], DType, Callable[[Array], None]]:
     """The result's shape and dtype, and a function that writes its values."""
     first = start if type(start) is float else _bound(start, "start")
     last = stop if type(stop) is float else _bound(stop, "stop")
     count = _length(num, "num")
     real = type(first) is float and type(last) is float
-    wanted = as_dtype((float if real else complex) if dtype is None else dtype)
+    wanted = np.dtype(float if real else complex) if dtype is None else dtype
     if wanted.shape or not wanted.itemsize:
         raise TypeError(f"dtype must hold one value of a fixed size, got {wanted}")
     if count * wanted.itemsize > sys.maxsize:

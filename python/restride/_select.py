@@ -1,5 +1,7 @@
 """cond_take, masked_select and flatnonzero: keep what a mask passes."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple, SupportsIndex
 
 import numpy as np
@@ -91,21 +93,23 @@ def _take(
     # The engine declines all but plain arguments that fit.
     if test and (pair := _core.select(data, mask, test, axis, width, CondTakeResult)):
         return pair
-    return _take_declined(data, mask, mode, val, eps, axis, width)
+    return _take_declined(
+        data, mask, test or partial(packed_bits, mask, mode, val, eps), axis, width
+    )
 
 
 def _take_declined(
-    data: Any, mask: Array, mode: str, val: Any, eps: float, axis: SupportsIndex, width: int
+    data: Any, mask: Array, test: _core.Test | Callable[[], Array], axis: SupportsIndex, width: int
 ) -> CondTakeResult:
-    test = native_test(mask.dtype, mode, val, eps)
+    """`test` is for the engine to run on `mask`, or else makes the packed bits."""
     first = 0
     if data is not _core.NO_DATA:
         data = as_array(data, "data")
         first = _first_axis(data.shape, mask.shape, axis)
-    bits = mask if test else packed_bits(mask, mode, val, eps)
+    bits, given = (mask, test) if isinstance(test, _core.Test) else (test(), mask.shape)
 
     def run(source: object, index_width: int) -> CondTakeResult:
-        pair = _core.select(source, bits, test or mask.shape, first, index_width, CondTakeResult)
+        pair = _core.select(source, bits, given, first, index_width, CondTakeResult)
         if pair is None:
             raise ValueError("data or mask was reshaped during the call")
         return pair

@@ -1,5 +1,6 @@
 """unstack and stack: one array to or from many, in one pass."""
 
+import sys
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, SupportsIndex
@@ -138,7 +139,5 @@ def _ask_for_all(count: int, nbytes: int) -> None:
     freed memory, which serves slices too small for us to recycle.
     """
     total = nbytes + count * _BYTES_PER_ARRAY_OBJECT
-    try:
-        np.empty(total, np.uint8)
-    except (MemoryError, ValueError):
-        raise MemoryError(f"x has {count} slices, which need {total} bytes in all") from None
+    if total > sys.maxsize or not _core.could_allocate(total):
+        raise MemoryError(f"x has {count} slices, which need {total} bytes in all")

@@ -23,8 +23,9 @@ RESTRIDE_INLINE Vector load_masked(const Byte* from, Word mask) {
   for (int i = 0; i < kVectorBytes / 8; ++i) words[i] = i % 2 ? high : low;
   return Vector(words);
 }
+// Never called without masks. in_low_half leaves the other half unspecified.
 template <class Half>
-Vector in_low_half(Half v);  // the rest is unspecified
+Vector in_low_half(Half v);
 void store_masked(Byte* to, Word mask, Vector v);
 template <int Size>
 void move_masked(const Byte* from, Byte* to, Word mask);
