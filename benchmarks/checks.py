@@ -31,8 +31,9 @@ def is_acceptable(result: Any, expected: list[Array], problem: Problem) -> bool:
             return False
         if isinstance(first, np.ndarray) and np.may_share_memory(array, first):
             # A filter that keeps everything may return its input; a move may not.
-            return isinstance(problem, Select) and _same_bytes(array, wanted)
-        if not (_same_bytes(array, wanted) or _close(array.ravel(), wanted.ravel(), problem)):
+            if not (isinstance(problem, Select) and _same_bytes(array, wanted)):
+                return False
+        elif not (_same_bytes(array, wanted) or _close(array.ravel(), wanted.ravel(), problem)):
             return False
     return True
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import restride as rs
 
-# The allocator takes a block this large from the system every time, so each call faults it in.
+# malloc takes a block this large from the system every time.
 FRESH_PAGES_FROM = 32 << 20
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3

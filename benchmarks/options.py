@@ -1,4 +1,4 @@
-"""The command-line options that every benchmark takes."""
+"""The command-line options that the benchmarks share."""
 
 import argparse
 from pathlib import Path
@@ -22,7 +22,11 @@ def parser(module: str, description: str | None) -> argparse.ArgumentParser:
         "--isa", choices=rs.available_isas(), help="restride's instruction set; peers keep theirs"
     )
     result.add_argument(
-        "--rounds", type=positive, default=5, metavar="N", help="turns for each (default: 5)"
+        "--rounds",
+        type=positive,
+        default=5,
+        metavar="N",
+        help="turns for each (default: %(default)s)",
     )
     result.add_argument("--json", type=Path, metavar="FILE", help="also save the results here")
     return result

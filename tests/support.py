@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import textwrap
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -131,12 +132,12 @@ def views_of(array):
         yield np.broadcast_to(array[:1], array.shape)
 
 
-def run_python(code, env=None, timeout=300, prelude=""):
+def run_python(code, env=None, prelude=""):
     """Run `code` in a new interpreter that has np and rs. A None in `env` unsets a variable."""
     merged = {key: text for key, text in (os.environ | (env or {})).items() if text is not None}
     script = "import numpy as np\nimport restride as rs\n" + prelude + textwrap.dedent(code)
     command = [sys.executable, "-c", script]
-    return subprocess.run(command, env=merged, timeout=timeout, capture_output=True, text=True)
+    return subprocess.run(command, env=merged, timeout=300, capture_output=True, text=True)
 
 
 def output_of(code, env=None, prelude=""):
@@ -144,6 +145,24 @@ def output_of(code, env=None, prelude=""):
     done = run_python(code, env, prelude=prelude)
     assert done.returncode == 0, done.stderr
     return done.stdout.strip()
+
+
+def run_command(*args, cwd, status=0):
+    """All that ``python *args`` prints, which must exit with `status`."""
+    command = [sys.executable, *map(str, args)]
+    done = subprocess.run(command, cwd=cwd, capture_output=True, text=True, timeout=180)
+    assert done.returncode == status, done.stderr
+    return done.stdout + done.stderr
+
+
+def peak_bytes(call):
+    """The most memory that `call` holds at once, as far as tracemalloc sees."""
+    tracemalloc.start()
+    try:
+        call()
+        return tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
 
 
 def _raw(array):

@@ -1,22 +1,19 @@
 """The benchmarks run, check results and report. Nothing here depends on how fast anything is."""
 
 import json
-import subprocess
-import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
+
+from support import run_command
 
 ROOT = Path(__file__).resolve().parent.parent
 TINY = ("--filter", r"transpose \(16, 16\)", "--peers", "numpy", "--rounds", "1")
 
 
-def run(*args, status=0):
-    """In a process of its own, because a benchmark pins its CPUs and tunes the allocator."""
-    command = [sys.executable, *map(str, args)]
-    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=180)
-    assert done.returncode == status, done.stderr
-    return done.stdout + done.stderr
+# In a process of its own, because a benchmark pins its CPUs and tunes the allocator.
+run = partial(run_command, cwd=ROOT)
 
 
 @pytest.mark.parametrize("threads", [1, 2])

@@ -13,8 +13,6 @@ import restride as rs
 from restride import reference
 from support import SIZED_DTYPES, assert_same, byte_span, layout_strides, random_array, run_python
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs mprotect")
-
 PAGE = mmap.PAGESIZE
 LENGTHS = (*range(1, 10), 15, 16, 17, 31, 32, 33, 63, 64, 65, 127, 129, 257)
 

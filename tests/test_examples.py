@@ -1,7 +1,6 @@
 """Each example and ``python -m restride``, run as a user runs them and checked against NumPy."""
 
-import subprocess
-import sys
+from functools import partial
 from importlib import resources
 from pathlib import Path
 
@@ -10,6 +9,7 @@ import pytest
 
 import restride as rs
 from restride.__main__ import main
+from support import run_command
 
 Image = pytest.importorskip("PIL.Image")
 EXAMPLES = Path(__file__).resolve().parent.parent / "examples"
@@ -17,13 +17,7 @@ EXAMPLES = Path(__file__).resolve().parent.parent / "examples"
 
 @pytest.fixture
 def run(tmp_path):
-    def run_python(*args, status=0):
-        command = [sys.executable, *map(str, args)]
-        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=180)
-        assert done.returncode == status, done.stderr
-        return done.stdout + done.stderr
-
-    return run_python
+    return partial(run_command, cwd=tmp_path)
 
 
 def sample(name):

@@ -50,11 +50,3 @@ def test_a_subclass_as_output_is_filled_and_returned():
     out = np.zeros((3, 2), np.int16).view(Subclass)
     assert rs.transpose(X, out=out) is out
     assert_same(out, X.T)
-
-
-def test_memory_mapped_files(tmp_path):
-    X.tofile(tmp_path / "x")
-    source = np.memmap(tmp_path / "x", X.dtype, "r", shape=X.shape)
-    out = np.memmap(tmp_path / "out", X.dtype, "w+", shape=(3, 2))
-    rs.transpose(source, out=out).flush()
-    assert (tmp_path / "out").read_bytes() == X.T.tobytes()

@@ -113,4 +113,6 @@ def test_no_depth_to_space_moves_less_than_8_bytes_at_a_time(isa, block, dtype):
 
 
 def test_tiny_arrays_need_no_plan_and_no_threads():
-    assert re.fullmatch(r"move .*no plan; \w+, 1 thread", rs.explain(array(4, 4, 3).T))
+    assert re.fullmatch(
+        r"move \(\d+-byte runs\); no plan; \w+, 1 thread", rs.explain(array(4, 4, 3).T)
+    )

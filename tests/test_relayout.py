@@ -1,7 +1,6 @@
 """relayout against the index formula, on named and on arbitrary layouts."""
 
 import math
-import tracemalloc
 from itertools import product
 
 import ml_dtypes
@@ -20,6 +19,7 @@ from support import (
     assert_fresh,
     assert_same,
     laid_out,
+    peak_bytes,
     random_array,
     views_of,
 )
@@ -140,12 +140,7 @@ def test_out_may_overlap_x(rng, src, dst):
 
 def test_no_temporary_when_blocks_nest():
     x, out = np.ones((8, 10, 64, 64, 4), np.int8), np.empty((8, 2, 64, 64, 32), np.int8)
-    tracemalloc.start()
-    try:
-        rs.relayout(x, "NCHW4", "NCHW32", sizes={"C": 37}, out=out)
-        peak = tracemalloc.get_traced_memory()[1]
-    finally:
-        tracemalloc.stop()
+    peak = peak_bytes(lambda: rs.relayout(x, "NCHW4", "NCHW32", sizes={"C": 37}, out=out))
     assert peak < x.nbytes // 10
 
 

@@ -1,7 +1,6 @@
 """unstack and stack."""
 
 import itertools
-import tracemalloc
 
 import ml_dtypes
 import numpy as np
@@ -15,6 +14,7 @@ from support import (
     assert_fresh,
     assert_same,
     laid_out,
+    peak_bytes,
     random_array,
     views_of,
 )
@@ -180,10 +180,7 @@ def test_outputs_that_overlap_the_input(engine, rng):
 def test_an_array_is_stacked_without_a_list_of_its_slices(rng, shape, kind):
     x = rng.random(shape)
     out = np.empty(shape[::-1])
-    tracemalloc.start()
-    rs.stack(x.view(kind), -1, out=out)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
+    peak = peak_bytes(lambda: rs.stack(x.view(kind), -1, out=out))
     assert peak < 100_000
     assert_same(out, x.T.copy())
 

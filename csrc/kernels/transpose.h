@@ -178,14 +178,15 @@ struct TransposeShapes {
       if constexpr (kVectorBytes > 32) add<Width, 64, 64, 64>();
       if constexpr (kVectorBytes > 16) add<Width, 32, 32, 32>();
       if constexpr (Width < kLaneBytes) add_narrow<Width, kLaneBytes>();
-      if constexpr (Width < kHalfLane) add_narrow<Width, kHalfLane>();
+      // With masks, a shuffle does such rows as well.
+      if constexpr (Width < kHalfLane && !kNativeMasks) add_narrow<Width, kHalfLane>();
     }
   }
 
-  // For rows that are short on one side, or on both.
+  // For rows that are short on one side.
   template <int Width, int Piece>
   constexpr void add_narrow() {
-    add<Width, kLaneBytes, Piece, Piece>();
+    if constexpr (kVectorBytes == kLaneBytes) add<Width, kLaneBytes, Piece, Piece>();
     if constexpr (Piece < kVectorBytes) {
       add<Width, kVectorBytes, Piece, kVectorBytes>();
       add<Width, kVectorBytes, kVectorBytes, Piece>();

@@ -28,7 +28,8 @@ struct CopyCase {
 using Draw = std::function<Index(Index)>;
 CopyCase draw_case(const Draw& draw);
 
-// An empty string if the engine agrees with the naive loop, and otherwise the case in words.
+// An empty string if the engine agrees with the naive loop, and otherwise the case in words. A
+// case too large for the guarded memory, as a random one can be, is passed over.
 std::string check(const CopyCase& test);
 
 }  // namespace restride::test

@@ -1,6 +1,6 @@
 """Whether a call may run at once, and the checks on one that goes through PyTorch's dispatcher.
 
-Every public function has both routes. They end in the same NumPy operator.
+Every public function has both routes. Except for `empty`, they end in the same NumPy operator.
 """
 
 from collections.abc import Sequence
@@ -76,11 +76,11 @@ def gradient_as(gradient: Tensor, dtype: torch.dtype) -> Tensor:
     return (gradient.real if gradient.is_complex() and not dtype.is_complex else gradient).to(dtype)
 
 
-def deliver(result: Tensor, out: Tensor | None, name: str = "out") -> Tensor:
+def deliver(result: Tensor, out: Tensor | None) -> Tensor:
     """`result`, or `out` holding it: the operators themselves never write to an argument."""
     if out is None:
         return result
-    check_out(result, out, name)
+    check_out(result, out, "out")
     return out.copy_(result)
 
 
