@@ -13,6 +13,7 @@ from . import _core
 from ._arguments import (
     Array,
     DType,
+    Shape,
     as_count,
     as_dtype,
     as_int,
@@ -104,16 +105,22 @@ def empty(
     >>> buffer.shape, buffer.ctypes.data % 64
     ((2, 3), 0)
     """
-    given: Any = shape
-    extents = [as_count(n, "shape") for n in (given if np.iterable(given) else [given])]
-    wanted = np.empty(0, _FLOAT64 if dtype is None else as_dtype(dtype))
-    extents += wanted.shape[1:]  # a subarray dtype adds axes
-    if math.prod(filter(None, extents)) * max(wanted.itemsize, 1) > sys.maxsize - _ALIGNMENT:
+    extents, wanted, nbytes = _layout_of(shape, _FLOAT64 if dtype is None else as_dtype(dtype))
+    if wanted.hasobject:
+        return np.empty(extents, wanted)  # references cannot start as arbitrary bytes
+    memory = np.empty(nbytes + _ALIGNMENT, np.uint8)
+    return np.ndarray(extents, wanted, memory.data, -_core.address(memory) % _ALIGNMENT)
+
+
+@remembered(64)
+def _layout_of(shape: Any, dtype: DType) -> tuple[Shape, DType, int]:
+    """The shape, dtype and bytes of ``np.empty(shape, dtype)``."""
+    extents = [as_count(n, "shape") for n in (shape if np.iterable(shape) else [shape])]
+    sample = np.empty(0, dtype)
+    extents += sample.shape[1:]  # a subarray dtype adds axes
+    if math.prod(filter(None, extents)) * max(sample.itemsize, 1) > sys.maxsize - _ALIGNMENT:
         raise ValueError(f"shape must give an array that can be addressed, got {shape!r}")
-    if wanted.dtype.hasobject:
-        return np.empty(extents, wanted.dtype)  # references cannot start as arbitrary bytes
-    memory = np.empty(math.prod(extents) * wanted.itemsize + _ALIGNMENT, np.uint8)
-    return np.ndarray(extents, wanted.dtype, memory.data, -_core.address(memory) % _ALIGNMENT)
+    return tuple(extents), sample.dtype, math.prod(extents) * sample.itemsize
 
 
 @lru_cache(64)
