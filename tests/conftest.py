@@ -31,7 +31,7 @@ def engine(request):
     """Run a test on every instruction set, once on one thread and once eagerly on three.
 
     Eager mode turns on threads, streaming stores, small tiles and full planning at any size, so
-    that small arrays reach the several tiles that otherwise only large ones do.
+    that small arrays take the routes that otherwise only large ones do.
     """
     isa, mode = request.param
     previous_isa, previous_threads = rs.isa(), rs.get_num_threads()

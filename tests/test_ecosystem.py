@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import restride as rs
-from restride import _core
+from restride import _core, reference
 from support import OnlyDLPack, assert_fresh, assert_same
 
 IMAGE = np.arange(4 * 6 * 3, dtype=np.uint8).reshape(4, 6, 3)
@@ -87,6 +87,11 @@ def test_memmap_as_input_and_out(tmp_path, copies):
     out.flush()
     assert (tmp_path / "target").read_bytes() == IMAGE.T.tobytes()
     assert_fresh(rs.copy(source), source)
+    out = np.memmap(tmp_path / "regrouped", np.uint8, "w+", shape=(2, 3, 12))
+    assert rs.space_to_depth(source, 2, layout="HWC", out=out) is out
+    out.flush()
+    expected = reference.space_to_depth(IMAGE, 2, layout="HWC")
+    assert (tmp_path / "regrouped").read_bytes() == expected.tobytes()
 
 
 @pytest.mark.parametrize("name", ["bfloat16", "float8_e4m3fn", "int4"])

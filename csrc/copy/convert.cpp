@@ -77,8 +77,8 @@ void add_conversion(Route& route, const Sweep& sweep, const Layout& from, const 
 
 Route converting_route(const Kind& kind) {
   const Problem& problem = kind.problem;
-  // A kernel that streams for itself computes while its stores drain.
   const bool narrows = problem.source_width > problem.target_width;
+  // A kernel that streams for itself computes while its stores drain.
   const bool may_stream = problem.conversion->can_stream() && !kind.transposes && !narrows;
   const Tuning& tuning = kind.tuning;
   const TileGoal& goal = !kind.transposes ? tuning.staged_tile

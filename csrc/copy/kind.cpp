@@ -78,9 +78,9 @@ bool has_aligned_rows(const Problem& problem) {
   });
 }
 
-Staging choose_staging(const Problem& problem, const Route& probe, Family family, bool crowded) {
+Staging choose_staging(const Problem& problem, const Route& probe, Index width, Family family,
+                       bool crowded) {
   const Axes& tile = probe.tile();
-  const Index width = probe.block(probe.source(), probe.target()).width;
   const auto in_block = [&](Side side) {
     return rows_per_set(problem, tile, side, std::max<Index>(1, kLineBytes / width));
   };
@@ -108,6 +108,7 @@ Kind::Kind(const Problem& problem, const Table& table, const Tuning& tuning)
       table(table),
       tuning(tuning),
       probe(problem, choose_tile(problem, tuning.probe_tile), table, false),
+      width(probe.block(probe.source(), probe.target()).width),
       footprint(footprint_of(problem)),
       scatters_reads(count_streams(probe.tile(), kSource, problem.source_width) > kFewStreams),
       transposes(scatters_reads ||
@@ -116,7 +117,7 @@ Kind::Kind(const Problem& problem, const Table& table, const Tuning& tuning)
                  ? nullptr
                  : probe.estimate(probe.source(), probe.target()).family),
       crowded(is_crowded(problem, probe.tile(), kTarget)),
-      staging(choose_staging(problem, probe, family, crowded)) {}
+      staging(choose_staging(problem, probe, width, family, crowded)) {}
 
 Route Kind::route_for(const TileGoal& goal) const {
   return {problem, choose_tile(problem, goal), table, crowded};

@@ -28,6 +28,7 @@ struct Kind {
   const Table& table;
   const Tuning& tuning;
   const Route probe;          // over a middling tile
+  const Index width;          // the bytes that the probe moves as one element
   const Index footprint;      // the bytes of both sides, a broadcast's counted once
   const bool scatters_reads;  // the source has more streams than hardware prefetchers follow
   const bool transposes;      // either side has that many

@@ -22,18 +22,16 @@ const TileGoal& goal_for_copy(const Kind& kind) {
   if (kind.family == plan_move) return tuning.move_tile;
   if (kind.family == plan_shuffle) return tuning.shuffle_tile;
   // Whether one axis makes the source's runs, and so spaces the target's rows.
-  const Index width = kind.probe.block(kind.probe.source(), kind.probe.target()).width;
   const bool even = std::ranges::any_of(kind.problem.axes, [&](const Axis& axis) {
-    return std::abs(axis.source) == width && !axis.listed() &&
-           axis.extent * width >= tuning.even_transpose_tile.source_run;
+    return std::abs(axis.source) == kind.width && !axis.listed() &&
+           axis.extent * kind.width >= tuning.even_transpose_tile.source_run;
   });
   return even ? tuning.even_transpose_tile : tuning.transpose_tile;
 }
 
 Route copying_route(const Kind& kind) {
-  const Route& probe = kind.probe;
   const Tuning& tuning = kind.tuning;
-  if (probe.block(probe.source(), probe.target()).width >= kWidestStaged) {
+  if (kind.width >= kWidestStaged) {
     Route route = kind.route_for(tuning.run_tile);
     route.move(route.source(), route.target(), kind.streams(route));
     return route;

@@ -9,13 +9,12 @@ namespace {
 // A partial line is fetched so many runs before it is written.
 constexpr Index kSeamsAhead = 4;
 
-// Less than a line. An ordinary store has to fetch the line first, and holds up the streaming
-// stores behind it, so it is only for bytes that no streaming store is small enough for.
+// From 1 byte to less than a line. An ordinary store has to fetch the line first, and holds up the
+// streaming stores behind it, so it is only for bytes that no streaming store is small enough for.
 void stream_part_of_line(const Byte* from, Byte* to, Index bytes, Index soon) {
   const auto are_multiples = [&](Index size) {
     return (to_alignment(to, size) | bytes % size) == 0;
   };
-  if (bytes == 0) return;
   if (are_multiples(kLaneBytes)) {
     for (Index at = 0; at < bytes; at += kLaneBytes) {
       store_streaming(to + at, load<Lane>(from + at));

@@ -46,11 +46,8 @@ def linspace(
     >>> rs.linspace(0, 1, 5, dtype=np.float32)
     array([0.  , 0.25, 0.5 , 0.75, 1.  ], dtype=float32)
     """
-    if dtype is not None:
-        dtype = as_dtype(dtype)  # on every call, because a record's names can be changed
-    elif isinstance(out, np.ndarray):
-        dtype = out.dtype
-    shape, wanted, fill = _linspace_filler(start, stop, num, bool(endpoint), dtype)
+    given = _given_dtype(dtype, out)  # on every call, because a record's names can be changed
+    shape, wanted, fill = _linspace_filler(start, stop, num, bool(endpoint), given)
     target = target_for(out, shape, wanted)
     fill(target)
     return target if out is None else out
@@ -86,8 +83,8 @@ def eye(
             raise ValueError(f"n_rows {rows} and n_cols {cols} are too large: {error}") from None
         flat: Any = out.ravel()
     else:
-        wanted = out.dtype if dtype is None and isinstance(out, np.ndarray) else as_dtype(dtype)
-        target = target_for(out, (rows, cols), wanted)
+        given = _given_dtype(dtype, out)
+        target = target_for(out, (rows, cols), _FLOAT64 if given is None else given)
         zeros, one = _zeros_and_one(rows, cols, target.dtype)
         _core.copy(zeros, target)
         flat = target.flat
@@ -133,8 +130,7 @@ def _linspace_filler(
     start: Any, stop: Any, num: Any, endpoint: bool, dtype: DType | None
 ) -> tuple[tuple[int], DType, Callable[[Array], None]]:
     """The result's shape and dtype, and a function that writes its values."""
-    first = start if type(start) is float else _bound(start, "start")
-    last = stop if type(stop) is float else _bound(stop, "stop")
+    first, last = _bound(start, "start"), _bound(stop, "stop")
     count = _length(num, "num")
     real = type(first) is float and type(last) is float
     wanted = np.dtype(float if real else complex) if dtype is None else dtype
@@ -210,13 +206,19 @@ def _ramp_scalar(dtype: DType) -> str | None:
     return name if written and dtype.isnative else None
 
 
+def _given_dtype(dtype: npt.DTypeLike | None, out: Array | None) -> DType | None:
+    if dtype is not None:
+        return as_dtype(dtype)
+    return out.dtype if isinstance(out, np.ndarray) else None
+
+
 def _length(value: Any, name: str) -> int:
     return as_count(value if type(value) is int else as_scalar(value, name), name)
 
 
 def _bound(value: Any, name: str) -> Any:
-    number = value if type(value) is int else as_scalar(value, name)
-    if type(number) is not int:
+    number = value if type(value) in (int, float) else as_scalar(value, name)
+    if type(number) not in (int, float):
         if isinstance(number, complex | np.complexfloating):
             return complex(number)
         if not is_real(number):

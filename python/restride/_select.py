@@ -47,8 +47,7 @@ def cond_take(
     """
     if type(mask) is not np.ndarray:
         mask = as_array(mask, "mask")
-    width = 8 if index_dtype is np.int64 else _index_width(index_dtype, mask)
-    return _take(data, mask, mode, val, eps, axis, width)
+    return _take(data, mask, mode, val, eps, axis, _index_width(index_dtype, mask))
 
 
 def masked_select(
@@ -82,7 +81,7 @@ def flatnonzero(
     array([1, 2])
     """
     mask = as_array(mask, "mask")
-    index_width = 8 if index_dtype is np.int64 else _index_width(index_dtype, mask)
+    index_width = _index_width(index_dtype, mask)
     return _take(_core.NO_DATA, mask, mode, val, eps, 0, index_width)[1]
 
 
@@ -135,6 +134,8 @@ def _first_axis(shape: Shape, covered: Shape, axis: SupportsIndex) -> int:
 
 
 def _index_width(index_dtype: npt.DTypeLike, mask: Array) -> int:
+    if index_dtype is np.int64:
+        return 8
     dtype = as_dtype(index_dtype, "index_dtype")
     if dtype not in (np.int32, np.int64):
         raise ValueError(f"index_dtype must be int64 or int32, got {dtype}")
